@@ -1,0 +1,1 @@
+"""From a model and a profile to a recommendation."""

@@ -1,0 +1,84 @@
+"""A question about a table, and its answer. `dataclasses.asdict` gives their JSON."""
+
+from dataclasses import dataclass
+
+from ranking.rankers.methods import DEFAULT_METHOD
+from ranking.validation.report import Record
+
+
+@dataclass(frozen=True)
+class Question:
+    method: str = DEFAULT_METHOD
+    top: int | None = None  # at most this many algorithms and families
+    interpretable: bool = False
+    max_fit_seconds: float | None = None
+    families: tuple[str, ...] = ()  # slugs; none means all
+
+
+@dataclass(frozen=True)
+class AlgorithmPick:
+    name: str
+    family: str
+    score: float  # higher is better; it never rises down the list
+    expected_regret: float | None  # 0.02: expected to end 2% short of the best
+    fit_seconds: float | None  # a rough CPU time for one fit at this table's size
+    status: str | None  # how it ended on this dataset; None if untried
+    measured: float | None  # its score on this dataset, under the advice's `protocol`
+    runnable: bool  # whether it is in the catalogue, and so can be verified
+    interpretable: bool
+    fast_to_predict: bool
+    description: str
+    code: str | None
+
+
+@dataclass(frozen=True)
+class FamilyPick:
+    name: str
+    score: float
+    expected_regret: float | None
+    algorithm: str | None  # its most promising member
+
+
+@dataclass(frozen=True)
+class Driver:
+    """Something that moved the first pick to where it stands."""
+
+    source: str  # "record", "probes", "statistics", "embedding", "rules" or "results"
+    text: str
+    weight: float  # its share of all that moved the pick; negative if it spoke against
+
+
+@dataclass(frozen=True)
+class FiredRule:
+    text: str
+    favours: tuple[str, ...]
+    over: tuple[str, ...]
+    support: int
+    precision: float  # held out
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    key: str
+    name: str
+    distance: float
+    winner: str
+    family: str
+
+
+@dataclass(frozen=True)
+class Advice:
+    task: str
+    metric: str
+    method: str
+    enough_evidence: bool  # if not, `notes` says what would help
+    families: tuple[FamilyPick, ...] = ()
+    algorithms: tuple[AlgorithmPick, ...] = ()
+    try_next: tuple[str, ...] = ()  # the most promising untried algorithms
+    protocol: str | None = None  # of the measured scores
+    drivers: tuple[Driver, ...] = ()  # what made the ranking
+    rules: tuple[FiredRule, ...] = ()  # context only
+    similar: tuple[Neighbour, ...] = ()  # context only
+    record: Record | None = None
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""The methods that order algorithms for a dataset."""

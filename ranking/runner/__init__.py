@@ -1,0 +1,1 @@
+"""Cross-validating catalogue configurations under hard limits."""

@@ -1,0 +1,1 @@
+"""Measuring advice on held-out groups of datasets."""
