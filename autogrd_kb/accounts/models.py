@@ -1,0 +1,161 @@
+from typing import Any, ClassVar
+
+from django.contrib.auth import models as auth
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+
+class Role(models.TextChoices):
+    VIEWER = "viewer"
+    CONTRIBUTOR = "contributor"
+    ADMIN = "admin"
+
+
+class UserManager(auth.UserManager["User"]):
+    def create_superuser(self, *args: Any, **fields: Any) -> "User":
+        return super().create_superuser(*args, **{**fields, "role": Role.ADMIN})
+
+
+class User(auth.AbstractUser):
+    role = models.CharField(max_length=16, choices=Role, default=Role.CONTRIBUTOR)
+
+    objects: ClassVar[UserManager] = UserManager()
+
+    class Meta:
+        ordering = ["username"]
+        constraints = [
+            models.CheckConstraint(
+                name="user_rights_follow_role",
+                condition=Q(role=Role.ADMIN, is_staff=True, is_superuser=True)
+                | Q(role__in=[Role.VIEWER, Role.CONTRIBUTOR], is_staff=False, is_superuser=False),
+            )
+        ]
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.is_staff = self.is_superuser = self.is_admin  # what Django's admin site looks at
+        super().save(*args, **kwargs)
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == Role.ADMIN
+
+    @property
+    def can_contribute(self) -> bool:
+        return self.role != Role.VIEWER
+
+
+class Scope(models.TextChoices):
+    READ = "read", "Read only"
+    WRITE = "write", "Read and write"
+
+
+class Token(models.Model):
+    """An API token. Only a digest of its secret is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    prefix = models.CharField(max_length=16, help_text="The secret's start, to tell tokens apart.")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    scope = models.CharField(max_length=8, choices=Scope, default=Scope.WRITE)
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True, blank=True)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+    last_used_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.CheckConstraint(name="token_scope_known", condition=Q(scope__in=Scope.values))
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.prefix}…)"
+
+    @property
+    def state(self) -> str:
+        if self.revoked_at:
+            return "revoked"
+        return "expired" if self.expires_at and self.expires_at <= timezone.now() else "active"
+
+
+class InvitationQuerySet(models.QuerySet["Invitation"]):
+    def open(self) -> "InvitationQuerySet":
+        return self.filter(accepted_at=None, expires_at__gt=timezone.now())
+
+
+class Invitation(models.Model):
+    """A link that lets one person make an account. Only a digest of its secret is kept."""
+
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    role = models.CharField(max_length=16, choices=Role, default=Role.CONTRIBUTOR)
+    note = models.CharField(max_length=200, blank=True, help_text="Whom it is meant for.")
+    created_by = models.ForeignKey(User, models.CASCADE, related_name="invitations")
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+    accepted_at = models.DateTimeField(null=True, blank=True)
+    accepted_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+
+    objects = InvitationQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.CheckConstraint(name="invitation_role_known", condition=Q(role__in=Role.values))
+        ]
+
+    def __str__(self) -> str:
+        return f"Invitation for {self.note or 'a ' + self.role}"
+
+
+class LoginFailure(models.Model):
+    """A wrong password. It is counted in the database, which every web process shares."""
+
+    username = models.CharField(max_length=150)
+    address = models.CharField(max_length=64)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.username} from {self.address}"
+
+
+class Action(models.TextChoices):
+    DATASET_ADDED = "dataset.added", "Added a dataset"
+    DATASET_CHANGED = "dataset.changed", "Changed a dataset"
+    DATASET_DELETED = "dataset.deleted", "Deleted a dataset"
+    RESULTS_ADDED = "results.added", "Added results"
+    RESULTS_RETRACTED = "results.retracted", "Retracted results"
+    METRIC_ADDED = "metric.added", "Registered a metric"
+    MODEL_PINNED = "model.pinned", "Pinned a model"
+    MODEL_UNPINNED = "model.unpinned", "Unpinned a model"
+    STARTER_LOADED = "starter.loaded", "Loaded the starter pack"
+    STARTER_REMOVED = "starter.removed", "Left out the starter pack"
+    USER_ADDED = "user.added", "Added a user"
+    USER_INVITED = "user.invited", "Invited someone"
+    ROLE_CHANGED = "role.changed", "Changed a role"
+    ACCESS_CHANGED = "access.changed", "Changed whether someone may log in"
+    TOKEN_CREATED = "token.created", "Created a token"
+    TOKEN_REVOKED = "token.revoked", "Revoked a token"
+
+
+class AuditEvent(models.Model):
+    actor = models.ForeignKey(
+        User,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Empty for a command or a worker.",
+    )
+    action = models.CharField(max_length=32, choices=Action)
+    subject = models.CharField(max_length=200, help_text="The name of what was acted on.")
+    detail = models.TextField(blank=True)
+    # Not a foreign key: the trail outlives the dataset.
+    dataset_id = models.BigIntegerField(null=True, blank=True, db_index=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.get_action_display()}: {self.subject}"

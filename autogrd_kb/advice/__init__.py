@@ -1,0 +1,1 @@
+"""Trained models, their meta-rules, and the advice that they give."""

@@ -1,0 +1,1 @@
+"""Tables that the team has added, and their profiles."""

@@ -1,0 +1,209 @@
+import uuid
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from autogrd_kb.accounts.models import User
+from ranking.profiles.profile import Profile
+from ranking.tasks import Task
+
+TASK_CHOICES = [(task.value, task.value.capitalize()) for task in Task]
+TASKS = [task.value for task in Task]
+NAME_LENGTH = 200
+_KEY_MARK = "#"
+
+
+class Visibility(models.TextChoices):
+    TEAM = "team"
+    PRIVATE = "private"
+
+
+class Origin(models.TextChoices):
+    UPLOAD = "upload", "Uploaded"
+    PROFILE = "profile", "Profile only"
+    CORPUS = "corpus", "Imported"
+    STARTER = "starter", "Starter pack"
+
+
+class DatasetStatus(models.TextChoices):
+    PENDING = "pending"
+    READY = "ready"
+    FAILED = "failed"
+
+
+def visibility_filter(user: User | None, path: str = "") -> Q:
+    """What `user` may see, as a condition on a dataset or, with "dataset__", on what it holds.
+
+    Here and in every use case, no user means a command or a worker, which may do anything.
+    """
+    if user is None or user.is_admin:
+        return Q()
+    return Q(**{f"{path}visibility": Visibility.TEAM}) | Q(**{f"{path}owner": user})
+
+
+def dataset_key(pk: int, name: str, origin: str) -> str:
+    """What a model calls a dataset. The prebuilt models know the starter's by name."""
+    return name if origin == Origin.STARTER else f"{_KEY_MARK}{pk}"
+
+
+class DatasetQuerySet(models.QuerySet["Dataset"]):
+    def visible_to(self, user: User | None) -> "DatasetQuerySet":
+        return self.filter(visibility_filter(user))
+
+    def teaching(self) -> "DatasetQuerySet":
+        """Those that shared models learn from."""
+        return self.filter(visibility=Visibility.TEAM, status=DatasetStatus.READY)
+
+    def with_keys(self, keys: Iterable[str]) -> "DatasetQuerySet":
+        names = list(keys)
+        ids = [key[1:] for key in names if key.startswith(_KEY_MARK)]
+        return self.filter(Q(pk__in=ids) | Q(origin=Origin.STARTER, name__in=names))
+
+
+def _stored_name(dataset: "Dataset", file_name: str) -> str:
+    # The user's own name for the file is never part of a path.
+    return f"datasets/{uuid.uuid4().hex}"
+
+
+class Dataset(models.Model):
+    name = models.CharField(max_length=NAME_LENGTH, db_index=True)
+    task = models.CharField(max_length=16, choices=TASK_CHOICES, blank=True)
+    target = models.TextField(blank=True)
+    owner = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="datasets")
+    visibility = models.CharField(max_length=8, choices=Visibility, default=Visibility.TEAM)
+    group = models.CharField(
+        max_length=NAME_LENGTH,
+        blank=True,
+        help_text="Relatives, such as monthly snapshots, share one and count as one dataset.",
+    )
+    origin = models.CharField(max_length=8, choices=Origin, default=Origin.UPLOAD)
+    source = models.TextField(blank=True, help_text="Where the table comes from.")
+    status = models.CharField(max_length=8, choices=DatasetStatus, default=DatasetStatus.PENDING)
+    error = models.TextField(blank=True)
+
+    file = models.FileField(upload_to=_stored_name, blank=True)
+    file_name = models.CharField(max_length=255, blank=True)
+    file_size = models.BigIntegerField(null=True, blank=True)
+    file_hash = models.CharField(max_length=64, blank=True, help_text="Of the bytes as sent.")
+    options = models.JSONField(default=dict, blank=True, help_text="How the user said to read it.")
+    reading = models.PositiveIntegerField(
+        default=1, help_text="Rises with each correction, so that work on an older one is dropped."
+    )
+
+    rows = models.BigIntegerField(null=True, blank=True)
+    features = models.PositiveIntegerField(null=True, blank=True)
+    classes = models.PositiveIntegerField(null=True, blank=True)
+    columns = models.JSONField(default=list, blank=True)
+    layout = models.JSONField(default=dict, blank=True)
+    warnings = models.JSONField(default=list, blank=True)
+    content_hash = models.CharField(max_length=128, blank=True, db_index=True)
+    schema_hash = models.CharField(max_length=128, blank=True, db_index=True)
+
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = DatasetQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                name="starter_name_unique", fields=["name"], condition=Q(origin=Origin.STARTER)
+            ),
+            models.CheckConstraint(name="dataset_named", condition=~Q(name="")),
+            models.CheckConstraint(
+                name="dataset_visibility_known", condition=Q(visibility__in=Visibility.values)
+            ),
+            models.CheckConstraint(
+                name="dataset_status_known", condition=Q(status__in=DatasetStatus.values)
+            ),
+            models.CheckConstraint(
+                name="ready_dataset_has_task",
+                condition=Q(task__in=TASKS) | Q(task="") & ~Q(status=DatasetStatus.READY),
+            ),
+            models.CheckConstraint(
+                name="failed_dataset_has_reason",
+                condition=~Q(status=DatasetStatus.FAILED, error=""),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def key(self) -> str:
+        return dataset_key(self.pk, self.name, self.origin)
+
+    @property
+    def is_ready(self) -> bool:
+        return self.status == DatasetStatus.READY
+
+    @property
+    def is_shared(self) -> bool:
+        return self.visibility == Visibility.TEAM
+
+    @property
+    def is_starter(self) -> bool:
+        return self.origin == Origin.STARTER
+
+    def can_be_changed_by(self, user: User | None) -> bool:
+        return user is None or user.is_admin or (user.can_contribute and self.owner_id == user.pk)
+
+    def describe_with(self, profile: Profile) -> None:
+        self.task, self.rows = profile.task.value, profile.rows
+        self.features, self.classes = profile.features, profile.classes
+        self.status, self.error = DatasetStatus.READY, ""
+
+
+class DatasetProfile(models.Model):
+    """The numbers that stand for a dataset: no cell value, column name or label."""
+
+    dataset = models.OneToOneField(
+        Dataset, models.CASCADE, primary_key=True, related_name="profile"
+    )
+    data = models.JSONField()
+    # A packed copy: the map and the search for similar datasets read thousands at once.
+    embedding = models.BinaryField(null=True)
+    embedding_version = models.PositiveIntegerField(null=True, blank=True)
+    computed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name = "profile"
+
+    def __str__(self) -> str:
+        return f"Profile of dataset {self.pk}"
+
+    @classmethod
+    def of(cls, dataset: Dataset, profile: Profile) -> "DatasetProfile":
+        """An unsaved record. Saving it replaces the dataset's profile."""
+        from ranking.profiles.codec import profile_to_json
+
+        stored = cls(dataset=dataset, data=profile_to_json(profile))
+        if profile.embedding:
+            stored.embedding = np.array(profile.embedding.values, "<f4").tobytes()
+            stored.embedding_version = profile.embedding.version
+        return stored
+
+    @staticmethod
+    def unpack(embeddings: Iterable[Any]) -> np.ndarray:
+        """Values of the `embedding` column, as the rows of a matrix."""
+        return np.array([np.frombuffer(packed, "<f4") for packed in embeddings], float)
+
+    @property
+    def value(self) -> Profile:
+        from ranking.profiles.codec import profile_from_json
+
+        return profile_from_json(self.data)
+
+
+class Revision(models.Model):
+    """Counts the changes to one task's datasets and results, and so puts models in order."""
+
+    task = models.CharField(max_length=16, choices=TASK_CHOICES, primary_key=True)
+    number = models.BigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"{self.task} at revision {self.number}"

@@ -1,0 +1,1 @@
+"""Results, and the algorithms, families and metrics that they name."""
