@@ -1,0 +1,1 @@
+"""The knowledge base: a Django project, with one app for each part of the domain."""

@@ -1,0 +1,1 @@
+"""Background work. The job table is the truth; a message only carries a job's id."""

@@ -1,0 +1,130 @@
+"""A job's life on a worker: claim it, run its handler, record the outcome."""
+
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.db import Error as DatabaseError
+from django.db import connection, transaction
+from django.db.models import F
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from autogrd_kb.jobs.attempt import Attempt, Superseded
+from autogrd_kb.jobs.models import Job, JobQuerySet, State
+from autogrd_kb.jobs.registry import handler_for
+from autogrd_kb.operations.logs import working_on
+from autogrd_kb.operations.outages import is_disk_full
+from ranking.errors import InputError
+
+MAX_ATTEMPTS = 3
+HEARTBEAT_SECONDS = 2
+
+logger = logging.getLogger(__name__)
+
+
+def claim(job_id: int, worker: str) -> Attempt | None:
+    """Take the job if it is due. Of any number of racing workers, one UPDATE finds it so."""
+    lease = uuid.uuid4()
+    row = Job.objects.filter(pk=job_id)
+    claimed = row.due().update(
+        state=State.RUNNING,
+        lease=lease,
+        worker=worker,
+        attempts=F("attempts") + 1,
+        started_at=timezone.now(),
+        heartbeat_at=Now(),
+    )
+    if not claimed:
+        # If the message came before the job's turn, the job needs another.
+        row.filter(state=State.QUEUED).update(sent_at=None)
+    job = row.filter(lease=lease).first()
+    return Attempt(job) if job else None
+
+
+def execute(job_id: int, worker: str) -> None:
+    """Act on a message. One that is late, repeated or about a deleted job does nothing."""
+    if attempt := claim(job_id, worker):
+        with working_on(attempt.job.request_id, job_id), _heartbeat(attempt):
+            run(attempt)
+
+
+def run(attempt: Attempt) -> None:
+    job = attempt.job
+    started = time.monotonic()
+    logger.info("Job started.", extra={"kind": job.kind, "attempt": job.attempts})
+    try:
+        handler_for(job.kind).run(attempt)
+    except Exception as error:
+        if isinstance(error, Superseded) or attempt.should_stop():
+            logger.info("Job stopped: it was cancelled, deleted or given to another worker.")
+        elif isinstance(error, InputError):
+            record_failure(attempt.row(), str(error), final=True)
+        else:
+            logger.exception("Job crashed.")
+            record_failure(attempt.row(), _reason(error))
+        return
+    if attempt.row().update(
+        state=State.DONE, lease=None, stage="", progress=1, error="", finished_at=timezone.now()
+    ):
+        seconds = round(time.monotonic() - started, 3)
+        logger.info("Job done.", extra={"kind": job.kind, "seconds": seconds})
+
+
+@transaction.atomic
+def record_failure(jobs: JobQuerySet, reason: str, *, final: bool = False) -> None:
+    """End the running attempts at these jobs: queue each again, or fail it if that was its last."""
+    for job in jobs.filter(state=State.RUNNING).select_for_update():
+        job.lease = job.sent_at = None
+        job.error = reason
+        if final or job.attempts >= MAX_ATTEMPTS:
+            job.state, job.finished_at = State.FAILED, timezone.now()
+        else:
+            job.state, job.stage, job.progress = State.QUEUED, "", 0
+            job.run_after = timezone.now() + timedelta(seconds=job.attempts**2)
+        job.save()
+        with working_on(job.request_id, job.pk):
+            logger.warning("Attempt failed: %s", reason, extra={"state": job.state})
+        if job.state == State.FAILED:
+            handler_for(job.kind).on_failure(job, reason)
+
+
+def hand_back(jobs: JobQuerySet) -> None:
+    """Queue running jobs again because their worker was asked to stop. It costs no attempt."""
+    jobs.filter(state=State.RUNNING).update(
+        state=State.QUEUED, lease=None, sent_at=None, attempts=F("attempts") - 1
+    )
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "The worker ran out of memory. Give it more, or use a smaller table."
+    if is_disk_full(error):
+        return "The disk is full. Free some space, then retry the job."
+    return f"{type(error).__name__}: {error}".replace("\0", "")[:1000]
+
+
+@contextmanager
+def _heartbeat(attempt: Attempt) -> Iterator[None]:
+    finished = threading.Event()
+
+    def keep_beating() -> None:
+        while not finished.wait(HEARTBEAT_SECONDS):
+            try:
+                attempt.beat()
+            except Superseded:
+                break
+            except DatabaseError as error:
+                logger.warning("A heartbeat was missed: %s", error)
+                connection.close()
+        connection.close()
+
+    threading.Thread(target=keep_beating, name="heartbeat", daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()

@@ -1,0 +1,119 @@
+from typing import Any, Self
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+
+class Kind(models.TextChoices):
+    PROFILE = "profile"
+    TRAIN = "train"
+    EVALUATE = "evaluate"
+
+
+class State(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+UNFINISHED = (State.QUEUED, State.RUNNING)
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def unfinished(self) -> Self:
+        return self.filter(state__in=UNFINISHED)
+
+    def finished(self) -> Self:
+        return self.exclude(state__in=UNFINISHED)
+
+    def due(self) -> Self:
+        """Queued jobs that a worker may start now. Jobs that share a key take turns."""
+        twins = Job.objects.filter(
+            state=State.RUNNING, kind=models.OuterRef("kind"), key=models.OuterRef("key")
+        )
+        return self.filter(
+            Q(key="") | ~models.Exists(twins), state=State.QUEUED, run_after__lte=timezone.now()
+        )
+
+    def visible_to(self, user: Any) -> Self:
+        """A job is as visible as its dataset."""
+        datasets: Any = Job._meta.get_field("dataset").related_model
+        return self.filter(Q(dataset=None) | Q(dataset__in=datasets.objects.visible_to(user)))
+
+
+class Job(models.Model):
+    kind = models.CharField(max_length=20, choices=Kind)
+    payload = models.JSONField(default=dict, blank=True)
+    key = models.CharField(
+        max_length=200, blank=True, help_text="Waiting jobs of one kind and key are merged."
+    )
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="jobs"
+    )
+    dataset = models.ForeignKey(
+        "datasets.Dataset", models.CASCADE, null=True, blank=True, related_name="jobs"
+    )
+    request_id = models.CharField(max_length=64, blank=True)
+
+    state = models.CharField(max_length=20, choices=State, default=State.QUEUED)
+    stage = models.CharField(max_length=200, blank=True)
+    progress = models.FloatField(default=0, help_text="From 0 to 1.")
+    attempts = models.PositiveSmallIntegerField(default=0)
+    error = models.TextField(blank=True)
+    worker = models.CharField(max_length=200, blank=True)
+    lease = models.UUIDField(null=True, blank=True, help_text="Names the attempt that may write.")
+
+    created_at = models.DateTimeField(default=timezone.now)
+    run_after = models.DateTimeField(default=timezone.now)
+    sent_at = models.DateTimeField(null=True, blank=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+    heartbeat_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [models.Index(fields=["state", "kind"], name="job_state_kind")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["kind", "key"],
+                condition=Q(state=State.QUEUED, started_at__isnull=True) & ~Q(key=""),
+                name="job_one_waiting_per_key",
+            ),
+            models.CheckConstraint(condition=Q(state__in=State.values), name="job_known_state"),
+            models.CheckConstraint(
+                condition=Q(progress__gte=0, progress__lte=1), name="job_progress_is_a_share"
+            ),
+            models.CheckConstraint(
+                condition=Q(state=State.RUNNING, lease__isnull=False)
+                | (~Q(state=State.RUNNING) & Q(lease__isnull=True)),
+                name="job_leased_while_running",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} job {self.pk}"
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state not in UNFINISHED
+
+
+class Process(models.Model):
+    """A worker or the sweeper, as last heard from. Readiness is read from these rows."""
+
+    name = models.CharField(max_length=200)
+    duty = models.CharField(max_length=20, help_text='A queue that it serves, or "sweeper".')
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        verbose_name_plural = "processes"
+        constraints = [models.UniqueConstraint(fields=["name", "duty"], name="process_once")]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.duty})"

@@ -1,0 +1,60 @@
+"""The embedded mode's broker: a folder for each queue, and a file for each message.
+
+It does the job of kombu's filesystem transport, whose readers can see a half-written message
+and die of it. Here a message appears by rename and is taken by unlink, and both are atomic.
+"""
+
+import logging
+import time
+import uuid
+from pathlib import Path
+from queue import Empty
+from typing import Any
+
+from kombu.transport import virtual
+from kombu.utils import json
+
+logger = logging.getLogger(__name__)
+
+
+class Channel(virtual.Channel):
+    def _folder(self, queue: str) -> Path:
+        folder = Path(self.connection.client.transport_options["folder"]) / queue
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    def _messages(self, queue: str) -> list[Path]:
+        return sorted(self._folder(queue).glob("*.json"))
+
+    def _put(self, queue: str, message: dict[str, Any], **kwargs: Any) -> None:
+        draft = self._folder(queue) / f"{time.time_ns()}-{uuid.uuid4().hex}.draft"
+        try:
+            draft.write_text(json.dumps(message))
+            draft.rename(draft.with_suffix(".json"))
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _get(self, queue: str, timeout: float | None = None) -> dict[str, Any]:
+        for path in self._messages(queue):
+            try:
+                content = path.read_bytes()
+                path.unlink()
+                return json.loads(content)
+            except FileNotFoundError:
+                continue  # another worker took it
+            except ValueError:
+                logger.warning("Dropped the unreadable message %s.", path.name)
+        raise Empty
+
+    def _size(self, queue: str) -> int:
+        return len(self._messages(queue))
+
+
+class Transport(virtual.Transport):
+    Channel = Channel
+    driver_type = driver_name = "folder"
+
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+        # Celery acknowledges between two calls, and takes no new message until it has.
+        # Its usual two seconds here would be a pause between one job and the next.
+        super().drain_events(connection, timeout=self.polling_interval)

@@ -1,0 +1,1 @@
+"""Running a knowledge base: start-up, health, logs, metrics, pruning and archives."""

@@ -1,0 +1,21 @@
+"""Django is set up on a throwaway data folder. Only tests that ask for a database get one.
+
+With DATABASE_URL set, that database is a temporary one on the PostgreSQL server it names.
+"""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+import django
+
+_folder = tempfile.mkdtemp(prefix="autogrd-tests-")
+atexit.register(shutil.rmtree, _folder, ignore_errors=True)
+
+# Never touch the broker, files or address of a knowledge base that this shell is set up for.
+for _name in list(os.environ):
+    if _name == "REDIS_URL" or (_name.startswith("AUTOGRD_") and _name != "AUTOGRD_THREADS"):
+        del os.environ[_name]
+os.environ.update(AUTOGRD_DATA_DIR=_folder, DJANGO_SETTINGS_MODULE="tests.settings")
+django.setup()

@@ -1,0 +1,1 @@
+"""Real servers, workers and services for tests, on private loopback ports."""

@@ -1,0 +1,52 @@
+"""`python -m workers QUEUE`: one Celery worker, sized to this machine."""
+
+import os
+import socket
+
+import click
+
+from autogrd_kb.operations.data_folder import data_folder
+from ranking.cores import THREADS_VARIABLE, thread_count
+
+POOL_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+EVALUATION_NICENESS = 5
+
+
+@click.command()
+@click.argument("queue", type=click.Choice(["main", "evaluate"]), default="main")
+@click.option("--processes", type=click.IntRange(1), help="Jobs at a time; they share the cores.")
+def main(queue: str, processes: int | None) -> None:
+    """Run profiles and retrainings (main), or evaluations (evaluate)."""
+    cores = thread_count()
+    if queue == "main":
+        processes = processes or min(2, cores)  # so that a long retraining holds up no upload
+        threads = max(1, cores // processes)
+    else:
+        processes, threads = processes or max(1, cores // 2), 1
+        os.nice(EVALUATION_NICENESS)
+
+    os.environ.update(dict.fromkeys((THREADS_VARIABLE, *POOL_VARIABLES), str(threads)))
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(data_folder() / "kernels"))
+    name = os.environ["AUTOGRD_WORKER"] = f"{queue}@{socket.gethostname()}:{os.getpid()}"
+    # SIGTERM hands running jobs back at once, where Celery would wait for them, perhaps for hours.
+    os.environ["REMAP_SIGTERM"] = "SIGQUIT"
+    os.environ["C_FORCE_ROOT"] = "1"  # the warning is about pickles, and messages are JSON
+
+    from workers.app import app  # libraries read the variables above as they are imported
+
+    app.worker_main(
+        [
+            "--quiet",
+            "worker",
+            f"--queues={queue}",
+            f"--concurrency={processes}",
+            f"--hostname={name}",
+            "--without-gossip",
+            "--without-mingle",
+            "--without-heartbeat",
+        ]
+    )
+
+
+if __name__ == "__main__":
+    main()
