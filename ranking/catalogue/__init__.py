@@ -1,0 +1,16 @@
+"""Runnable configurations: scikit-learn pipelines that take a raw frame."""
+
+from ranking.catalogue.classifiers import CLASSIFIERS
+from ranking.catalogue.configuration import Configuration
+from ranking.catalogue.regressors import REGRESSORS
+from ranking.tasks import Task
+
+__all__ = ["Configuration", "configurations", "find_configuration"]
+
+
+def configurations(task: Task) -> tuple[Configuration, ...]:
+    return CLASSIFIERS if task == Task.CLASSIFICATION else REGRESSORS
+
+
+def find_configuration(name: str, task: Task) -> Configuration | None:
+    return next((entry for entry in configurations(task) if entry.name == name), None)

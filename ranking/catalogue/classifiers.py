@@ -1,0 +1,424 @@
+"""The classification catalogue. To add a configuration, add an entry."""
+
+from typing import Any
+
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    BaggingClassifier,
+    ExtraTreesClassifier,
+    HistGradientBoostingClassifier,
+    RandomForestClassifier,
+    StackingClassifier,
+    VotingClassifier,
+)
+from sklearn.feature_selection import SelectKBest, f_classif
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
+from sklearn.model_selection import KFold
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
+from sklearn.svm import SVC, LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+
+from ranking.boosting import XGBClassifier
+from ranking.catalogue.configuration import KERNEL_ROWS, Configuration
+from ranking.catalogue.preprocessing import Numbers
+from ranking.catalogue.standalone import AnyLabels, Calibrated, PLSDiscriminant
+
+_BOOSTED_CLASSES = 30  # boosting grows one tree for each class in each round
+
+
+def _xgboost(**settings: Any) -> AnyLabels:
+    return AnyLabels(XGBClassifier(subsample=0.8, max_bin=128, random_state=0, **settings))
+
+
+def _logistic(**settings: Any) -> LogisticRegression:
+    return LogisticRegression(max_iter=300, **settings)
+
+
+def _extra_trees(**settings: Any) -> ExtraTreesClassifier:
+    return ExtraTreesClassifier(random_state=0, **settings)
+
+
+CLASSIFIERS = (
+    Configuration(
+        "xgboost-additive",
+        "boosting",
+        "xgboost",
+        "Boosted trees of depth 2: strong main effects, few interactions.",
+        _xgboost(n_estimators=120, max_depth=2, learning_rate=0.08, colsample_bynode=0.5),
+        Numbers.UNTOUCHED,
+        ("boosting-shallow",),
+        fast_to_predict=True,
+        max_classes=_BOOSTED_CLASSES,
+    ),
+    Configuration(
+        "xgboost-shallow",
+        "boosting",
+        "xgboost",
+        "Boosted trees of depth 4, with row and column sampling.",
+        _xgboost(n_estimators=150, max_depth=4, learning_rate=0.06, colsample_bynode=0.4),
+        Numbers.UNTOUCHED,
+        ("boosting-shallow", "boosting-deep"),
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "xgboost-deep",
+        "boosting",
+        "xgboost",
+        "Boosted trees of depth 8 with small leaves, for many rows and little noise.",
+        _xgboost(
+            n_estimators=150,
+            max_depth=8,
+            learning_rate=0.1,
+            colsample_bytree=0.7,
+            min_child_weight=0.3,
+        ),
+        Numbers.UNTOUCHED,
+        ("boosting-deep",),
+        fast_to_predict=True,
+        max_classes=_BOOSTED_CLASSES,
+    ),
+    Configuration(
+        "hist-boosting-leafwise",
+        "boosting",
+        "hist-gradient-boosting",
+        "Leaf-wise boosting in LightGBM's manner, lightly regularised.",
+        HistGradientBoostingClassifier(
+            max_iter=100,
+            learning_rate=0.08,
+            max_leaf_nodes=20,
+            min_samples_leaf=15,
+            l2_regularization=1.0,
+            max_features=0.5,
+            max_bins=127,
+            early_stopping=False,
+            random_state=0,
+        ),
+        Numbers.STANDARDISED,
+        ("boosting-deep",),
+        max_classes=5,
+    ),
+    Configuration(
+        "adaboost-trees",
+        "boosting",
+        "adaboost",
+        "AdaBoost on trees of depth 3, with calibrated probabilities.",
+        Calibrated(
+            AdaBoostClassifier(
+                DecisionTreeClassifier(max_depth=3, max_features=0.3),
+                n_estimators=30,
+                learning_rate=0.5,
+                random_state=0,
+            )
+        ),
+        probes=("boosting-shallow",),
+    ),
+    Configuration(
+        "random-forest-calibrated",
+        "random-forest",
+        "random-forest",
+        "A fully grown random forest, calibrated on its out-of-bag rows.",
+        Calibrated(RandomForestClassifier(150, oob_score=True, random_state=0)),
+        Numbers.UNTOUCHED,
+        ("forest",),
+    ),
+    Configuration(
+        "random-forest-balanced",
+        "random-forest",
+        "random-forest",
+        "A random forest with larger leaves, in which every class weighs the same.",
+        RandomForestClassifier(min_samples_leaf=3, class_weight="balanced", random_state=0),
+        Numbers.UNTOUCHED,
+        ("forest",),
+    ),
+    Configuration(
+        "extra-trees-calibrated",
+        "random-forest",
+        "extra-trees",
+        "Extremely randomised trees on half the features, calibrated on out-of-bag rows.",
+        Calibrated(
+            _extra_trees(n_estimators=150, max_features=0.5, bootstrap=True, oob_score=True)
+        ),
+        probes=("extra-trees",),
+    ),
+    Configuration(
+        "bagged-trees",
+        "bagging",
+        "bagging",
+        "Forty entropy trees, each on a resample of the rows and most of the features.",
+        BaggingClassifier(
+            DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, max_features=0.6),
+            n_estimators=40,
+            max_samples=0.7,
+            random_state=0,
+        ),
+        probes=("forest", "tree"),
+        max_features=500,
+    ),
+    Configuration(
+        "svm-rbf-soft",
+        "svm",
+        "svm",
+        "An RBF support vector machine with a soft margin, for noisy classes.",
+        Calibrated(SVC(C=1)),
+        probes=("kernel-smooth",),
+        max_rows=KERNEL_ROWS,
+    ),
+    Configuration(
+        "svm-rbf-hard",
+        "svm",
+        "svm",
+        "An RBF support vector machine with a hard margin, for clean classes.",
+        Calibrated(SVC(C=20)),
+        probes=("kernel-sharp",),
+        max_rows=KERNEL_ROWS,
+    ),
+    Configuration(
+        "svm-rbf-ranked",
+        "svm",
+        "svm",
+        "An RBF support vector machine on quantile ranks, for skewed features.",
+        Calibrated(SVC(C=3)),
+        Numbers.RANKED,
+        ("kernel-ranked",),
+        max_rows=KERNEL_ROWS,
+    ),
+    Configuration(
+        "svm-linear",
+        "svm",
+        "linear-svm",
+        "A linear support vector machine, with calibrated probabilities.",
+        Calibrated(LinearSVC(C=0.3, dual=False, tol=1e-3, max_iter=100)),
+        probes=("linear",),
+        interpretable=True,
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "logistic-ridge",
+        "logistic-regression",
+        "logistic-regression",
+        "Logistic regression with a moderate L2 penalty.",
+        _logistic(C=0.5),
+        probes=("linear",),
+        interpretable=True,
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "logistic-shrunk",
+        "logistic-regression",
+        "logistic-regression",
+        "Heavily penalised logistic regression on quantile ranks, for few rows or a weak signal.",
+        _logistic(C=0.08),
+        Numbers.RANKED,
+        ("linear-ranked",),
+        interpretable=True,
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "logistic-loose",
+        "logistic-regression",
+        "logistic-regression",
+        "Barely penalised logistic regression, for classes that a plane separates.",
+        _logistic(C=30),
+        probes=("linear", "discriminant"),
+        interpretable=True,
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "logistic-balanced",
+        "logistic-regression",
+        "logistic-regression",
+        "Logistic regression in which every class weighs the same.",
+        _logistic(C=0.5, class_weight="balanced"),
+        probes=("linear",),
+        interpretable=True,
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "logistic-quadratic",
+        "logistic-regression",
+        "logistic-regression",
+        "Logistic regression on the squares and products of the twenty strongest features.",
+        make_pipeline(
+            SelectKBest(f_classif, k=20),
+            PolynomialFeatures(include_bias=False),
+            _logistic(C=0.3, tol=1e-3),
+        ),
+        probes=("quadratic",),
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "glm-lasso",
+        "glm",
+        "logistic-regression",
+        "One L1-penalised binomial model for each class: it drops useless features.",
+        OneVsRestClassifier(
+            _logistic(C=0.4, l1_ratio=1, solver="liblinear", tol=1e-2, random_state=0)
+        ),
+        probes=("linear",),
+        interpretable=True,
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "glm-least-squares",
+        "glm",
+        "ridge",
+        "Ridge regression on class indicators, its penalty chosen by leave-one-out.",
+        Calibrated(RidgeClassifierCV(alphas=(0.01, 0.1, 1, 10, 100, 1000))),
+        probes=("discriminant",),
+        interpretable=True,
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "lda-shrinkage",
+        "discriminant-analysis",
+        "lda",
+        "Linear discriminant analysis with a shrunk covariance.",
+        LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.1),
+        probes=("discriminant",),
+        interpretable=True,
+        fast_to_predict=True,
+        max_features=2000,
+    ),
+    Configuration(
+        "pls-discriminant",
+        "partial-least-squares",
+        "pls",
+        "Partial least squares discriminant analysis with up to eight components.",
+        Calibrated(PLSDiscriminant()),
+        probes=("discriminant",),
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "spline-logistic",
+        "adaptive-splines",
+        "logistic-regression",
+        "An additive spline model. It stands in for MARS: its knots are fixed, not searched for.",
+        _logistic(C=2),
+        Numbers.SPLINES,
+        ("additive",),
+        interpretable=True,
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "naive-bayes-calibrated",
+        "bayesian",
+        "gaussian-nb",
+        "Gaussian naive Bayes, with its overconfidence calibrated away.",
+        Calibrated(GaussianNB(var_smoothing=0.03)),
+        probes=("naive-bayes",),
+        interpretable=True,
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "knn-close",
+        "nearest-neighbors",
+        "knn",
+        "The five nearest rows by Manhattan distance, nearer ones counting more.",
+        Calibrated(KNeighborsClassifier(5, weights="distance", p=1, algorithm="brute")),
+        probes=("neighbours",),
+        max_rows=100_000,
+    ),
+    Configuration(
+        "mlp-small",
+        "neural-network",
+        "mlp",
+        "One hidden layer of 32 tanh units with weight decay, fitted by L-BFGS.",
+        MLPClassifier((32,), "tanh", solver="lbfgs", alpha=1.5, max_iter=100, random_state=0),
+        probes=("kernel-smooth", "quadratic"),
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "mlp-deep",
+        "neural-network",
+        "mlp",
+        "Two hidden layers of 64 units with weight decay, fitted by Adam.",
+        MLPClassifier((64, 64), alpha=0.05, learning_rate_init=0.004, max_iter=40, random_state=0),
+        probes=("kernel-sharp", "quadratic"),
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "tree-pruned",
+        "decision-tree",
+        "decision-tree",
+        "One pruned decision tree, with calibrated probabilities.",
+        Calibrated(
+            DecisionTreeClassifier(
+                criterion="entropy",
+                max_depth=10,
+                min_samples_leaf=3,
+                ccp_alpha=0.005,
+                random_state=0,
+            )
+        ),
+        Numbers.UNTOUCHED,
+        ("tree",),
+        interpretable=True,
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "tree-rules",
+        "rule-based",
+        "decision-tree",
+        "At most eight rules, the leaves of a small tree. It stands in for a rule learner.",
+        Calibrated(DecisionTreeClassifier(max_leaf_nodes=8, min_samples_leaf=5, random_state=0)),
+        Numbers.UNTOUCHED,
+        ("tree",),
+        interpretable=True,
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "kernel-logistic",
+        "other",
+        "logistic-regression",
+        "Logistic regression on 300 RBF features. It stands in for a Gaussian process classifier.",
+        make_pipeline(Nystroem(n_components=300, random_state=0), _logistic(C=20, tol=1e-3)),
+        probes=("kernel-smooth", "kernel-sharp"),
+        fast_to_predict=True,
+    ),
+    Configuration(
+        "vote-diverse",
+        "other-ensemble",
+        "voting",
+        "The mean probabilities of boosting, extra trees and an RBF support vector machine.",
+        VotingClassifier(
+            [
+                (
+                    "boosting",
+                    _xgboost(
+                        n_estimators=80, max_depth=5, learning_rate=0.12, colsample_bynode=0.4
+                    ),
+                ),
+                ("trees", _extra_trees(n_estimators=60, max_features=0.4)),
+                ("svm", Calibrated(SVC(C=3))),
+            ],
+            voting="soft",
+        ),
+        probes=("blend",),
+        max_rows=KERNEL_ROWS,
+        max_classes=_BOOSTED_CLASSES,
+    ),
+    Configuration(
+        "stack-light",
+        "stacking",
+        "stacking",
+        "Logistic regression stacked on a linear model, nearest neighbours and extra trees.",
+        StackingClassifier(
+            [
+                ("linear", _logistic(C=0.5, tol=1e-3)),
+                ("neighbours", KNeighborsClassifier(5, weights="distance", algorithm="brute")),
+                ("trees", _extra_trees(n_estimators=30, max_features=0.4)),
+            ],
+            final_estimator=_logistic(C=3),
+            cv=KFold(3, shuffle=True, random_state=0),
+        ),
+        probes=("linear", "extra-trees", "blend"),
+        max_rows=100_000,
+    ),
+)

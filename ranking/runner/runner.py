@@ -1,0 +1,51 @@
+"""Run catalogue configurations on a table, each under hard limits."""
+
+from collections.abc import Callable
+from typing import Self
+
+from ranking.catalogue import configurations, find_configuration
+from ranking.errors import InputError
+from ranking.runner.cross_validation import CrossValidation
+from ranking.runner.folds import runner_folds
+from ranking.runner.run import Run, RunLimits
+from ranking.runner.sandbox import CallFailed, Sandbox, Stopped
+from ranking.tables.table import Table
+
+__all__ = ["Run", "RunLimits", "Runner", "Stopped", "runnable_on"]
+
+
+def runnable_on(table: Table) -> list[str]:
+    """The configurations whose declared limits admit this table."""
+    shape = (table.rows, table.features.shape[1], len(table.classes))
+    return [entry.name for entry in configurations(table.task) if not entry.obstacle(*shape)]
+
+
+class Runner:
+    """A context manager. Lend it a `sandbox` to keep one child across many tables."""
+
+    def __init__(
+        self, table: Table, limits: RunLimits | None = None, sandbox: Sandbox | None = None
+    ) -> None:
+        self._task = table.task
+        self._limits = limits or RunLimits()
+        self._work = CrossValidation(table, runner_folds(table))
+        self._sandbox = sandbox or Sandbox()
+        self._borrowed = sandbox is not None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._borrowed:
+            self._sandbox.close()
+
+    def run(self, name: str, should_stop: Callable[[], bool] | None = None) -> Run:
+        """A crash, a hang or a limit is a `Run` with that status. Raises `Stopped` on request."""
+        if find_configuration(name, self._task) is None:
+            known = ", ".join(entry.name for entry in configurations(self._task))
+            raise InputError(f"{name!r} is not in the {self._task} catalogue. Use one of: {known}.")
+        try:
+            run: Run = self._sandbox.call(self._work, name, self._limits, should_stop)
+        except CallFailed as failure:
+            return Run(name, failure.status, error=str(failure))
+        return run

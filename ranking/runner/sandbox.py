@@ -1,0 +1,127 @@
+"""A child process that calls a function under limits, and is reused until it has to be killed.
+
+It is a plain subprocess because a Celery worker may not use `multiprocessing`.
+"""
+
+import contextlib
+import os
+import pickle
+import select
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from typing import Any, Self
+
+import psutil
+
+from ranking.records import Status
+from ranking.runner.run import RunLimits
+
+_POLL_SECONDS = 0.05
+_ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "AUTOGRD_THREADS")
+
+
+class Stopped(Exception):
+    """The caller asked to stop."""
+
+
+class CallFailed(Exception):
+    def __init__(self, status: Status, reason: str) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+class Sandbox:
+    def __init__(self) -> None:
+        self._child: subprocess.Popen[bytes] | None = None
+        self._loaded: object = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if child := self._child:
+            child.kill()
+            with contextlib.suppress(BrokenPipeError):
+                child.__exit__(None, None, None)
+        self._child = self._loaded = None
+
+    def call(
+        self,
+        function: Callable[[Any], Any],
+        argument: Any,
+        limits: RunLimits,
+        should_stop: Callable[[], bool] | None = None,
+    ) -> Any:
+        """`function(argument)` in the child. The function is sent once, and keeps its state."""
+        try:
+            if self._child is not None and self._child.poll() is not None:
+                self.close()
+            if self._loaded is not function:
+                # Starting up is not the function's doing: it has its own limits.
+                self._exchange((function, None), RunLimits(), should_stop)
+                self._loaded = function
+            error, result = self._exchange((None, argument), limits, should_stop)
+        except BaseException:
+            self.close()
+            raise
+        if error is not None:
+            status = Status.OUT_OF_MEMORY if error[0] == "MemoryError" else Status.FAILED
+            raise CallFailed(status, ": ".join(error)[:500])
+        return result
+
+    def _exchange(
+        self, request: Any, limits: RunLimits, should_stop: Callable[[], bool] | None
+    ) -> Any:
+        child = self._child = self._child or _start()
+        assert child.stdin and child.stdout
+        try:
+            watch = _Watch(psutil.Process(child.pid), limits)
+            pickle.dump(request, child.stdin)
+            child.stdin.flush()
+            while not select.select([child.stdout], [], [], _POLL_SECONDS)[0]:
+                if should_stop and should_stop():
+                    raise Stopped
+                watch.check()
+            return pickle.load(child.stdout)
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError, psutil.NoSuchProcess):
+            code = child.wait()
+            ending = signal.strsignal(-code) if code < 0 else f"exit code {code}"
+            raise CallFailed(Status.FAILED, f"The process crashed ({ending}).") from None
+
+
+def _start() -> "subprocess.Popen[bytes]":
+    environment = os.environ | dict.fromkeys(_ONE_THREAD, "1")
+    # The child finds modules where this process does, and not in the working folder.
+    environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
+    command = [sys.executable, "-P", "-m", "ranking.runner.child"]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+
+
+class _Watch:
+    """One call's use of the processor and of memory."""
+
+    def __init__(self, process: psutil.Process, limits: RunLimits) -> None:
+        self.process, self.limits = process, limits
+        self.first = self.last = self._cpu_seconds()
+        self.last_busy = time.monotonic()
+
+    def _cpu_seconds(self) -> float:
+        return float(sum(self.process.cpu_times()[:2]))
+
+    def check(self) -> None:
+        used, now, limits = self._cpu_seconds(), time.monotonic(), self.limits
+        if used > self.last:
+            self.last, self.last_busy = used, now
+        if used - self.first > limits.cpu_seconds:
+            raise CallFailed(Status.TIMEOUT, f"Stopped after {limits.cpu_seconds:g} CPU seconds.")
+        if now - self.last_busy > limits.idle_seconds:
+            raise CallFailed(Status.TIMEOUT, f"It hung for {limits.idle_seconds:g} seconds.")
+        if self.process.memory_info().rss > limits.memory_bytes:
+            size = f"{limits.memory_bytes / 2**20:,.0f} MB"
+            raise CallFailed(Status.OUT_OF_MEMORY, f"Stopped above {size} of memory.")

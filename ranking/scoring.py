@@ -1,0 +1,74 @@
+"""Every built-in metric from one set of predictions.
+
+The values equal scikit-learn's. Its input checks take ten times longer than these sums, which
+matters when a dozen probes are scored in six metrics.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+_EPSILON = np.finfo(np.float64).eps
+
+
+def classification_scores(
+    truth: np.ndarray, predicted: np.ndarray, probabilities: np.ndarray | None
+) -> dict[str, float]:
+    """Scores from class indices, and from (rows, classes) probabilities if there are any.
+
+    With more than two classes, ROC AUC and average precision are means of one class against the
+    rest, over the classes that occur in `truth`.
+    """
+    classes = int(max(truth.max(), predicted.max())) + 1
+    actual = np.bincount(truth, minlength=classes)
+    claimed = np.bincount(predicted, minlength=classes)
+    hits = np.bincount(truth[truth == predicted], minlength=classes)
+    present, mentioned = actual > 0, actual + claimed > 0
+    scores = {
+        "accuracy": hits.sum() / len(truth),
+        "balanced_accuracy": np.mean(hits[present] / actual[present]),
+        "f1_macro": np.mean(2 * hits[mentioned] / (actual + claimed)[mentioned]),
+    }
+    if probabilities is not None:
+        of_truth = probabilities[np.arange(len(truth)), truth]
+        scores["log_loss"] = -np.log(np.clip(of_truth, _EPSILON, 1 - _EPSILON)).mean()
+        if present.sum() > 1:
+            positives = [1] if probabilities.shape[1] == 2 else np.flatnonzero(present)
+            areas = [_areas(truth == label, probabilities[:, label]) for label in positives]
+            scores["roc_auc"], scores["average_precision"] = np.mean(areas, axis=0).clip(0, 1)
+    return _finite(scores)
+
+
+def regression_scores(truth: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    with np.errstate(all="ignore"):
+        errors = truth - predicted
+        mse = np.mean(errors**2)
+        scores = {"mse": mse, "rmse": np.sqrt(mse), "mae": np.abs(errors).mean()}
+        return _finite({**scores, "r2": 1 - mse / truth.var()})
+
+
+def mean_scores(folds: Sequence[dict[str, float]]) -> dict[str, float]:
+    """Each metric's mean over the folds in which it is defined."""
+    names = dict.fromkeys(name for fold in folds for name in fold)
+    return {name: float(np.mean([fold[name] for fold in folds if name in fold])) for name in names}
+
+
+def spread_probabilities(known: np.ndarray, probabilities: np.ndarray, classes: int) -> np.ndarray:
+    """One column per class, with zeros for the classes that the model never saw."""
+    full = np.zeros((len(probabilities), classes))
+    full[:, known] = probabilities
+    return full
+
+
+def _areas(positive: np.ndarray, score: np.ndarray) -> tuple[float, float]:
+    """The areas under the ROC curve and under the stepped precision-recall curve."""
+    order = np.argsort(-score)
+    last_of_tie = np.append(np.flatnonzero(np.diff(score[order])), len(score) - 1)
+    true = np.cumsum(positive[order])[last_of_tie]
+    false = last_of_tie + 1 - true
+    recall, fallout = np.append(0, true / true[-1]), np.append(0, false / false[-1])
+    return float(np.trapezoid(recall, fallout)), float(np.diff(recall) @ (true / (true + false)))
+
+
+def _finite(scores: dict[str, float]) -> dict[str, float]:
+    return {name: float(value) for name, value in scores.items() if np.isfinite(value)}

@@ -1,0 +1,67 @@
+"""Measure an index's tables for the starter pack. Every stage resumes where it stopped."""
+
+import queue
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+
+from tqdm import tqdm
+
+from ranking.errors import InputError
+from ranking.runner.runner import RunLimits, Runner, runnable_on
+from ranking.runner.sandbox import CallFailed, Sandbox
+from ranking.starter.selection import Selected, select
+from ranking.starter.workbench import Workbench
+from ranking.tables import ReadOptions, read_table
+from ranking.tables.index import IndexEntry
+
+Stage = Callable[[Selected, Workbench, Sandbox], None]
+
+
+def survey(entries: Sequence[IndexEntry], bench: Workbench) -> list[Selected]:
+    """Count each table's rows, and choose from them."""
+    rows = {}
+    for entry in tqdm(entries, "Reading", unit="table", disable=None):
+        if bench.get("rows", entry.name) is None:
+            table = read_table(entry.file, ReadOptions(target=entry.target, task=entry.task))
+            bench.put("rows", entry.name, table.rows)
+        rows[entry.name] = bench.get("rows", entry.name)
+    return select(entries, rows)
+
+
+def measure_results(item: Selected, bench: Workbench, sandbox: Sandbox) -> None:
+    """Run what the catalogue has and the workbench lacks, so a new entry costs only itself."""
+    table = item.read()
+    runs = bench.get("results", item.entry.name) or {}
+    missing = [name for name in runnable_on(table) if name not in runs]
+    runner = Runner(table, RunLimits(), sandbox)
+    for name in missing:
+        runs[name] = asdict(runner.run(name))
+        bench.put("results", item.entry.name, runs)
+
+
+def run_stage(stage: Stage, items: Sequence[Selected], bench: Workbench, jobs: int) -> None:
+    """Each of `jobs` threads drives a one-thread child process, which does the work."""
+    sandboxes = [Sandbox() for _ in range(jobs)]
+    idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
+    for sandbox in sandboxes:
+        idle.put(sandbox)
+
+    def work(item: Selected) -> None:
+        sandbox = idle.get()
+        try:
+            stage(item, bench, sandbox)
+        except (InputError, CallFailed) as error:
+            tqdm.write(f"{item.entry.name} is left out: {error}", sys.stderr)
+        finally:
+            idle.put(sandbox)
+
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        for _ in tqdm(pool.map(work, items), stage.__name__, len(items), unit="table"):
+            pass
+    finally:
+        pool.shutdown(cancel_futures=True)
+        for sandbox in sandboxes:
+            sandbox.close()

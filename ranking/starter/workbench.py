@@ -1,0 +1,27 @@
+"""The folder in which a build keeps what it has finished, so that it can resume."""
+
+import json
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+
+class Workbench:
+    """One JSON file for each stage and table."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def get(self, stage: str, name: str) -> Any:
+        path = self._path(stage, name)
+        return json.loads(path.read_text()) if path.exists() else None
+
+    def put(self, stage: str, name: str, value: Any) -> None:
+        path = self._path(stage, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(".partial")
+        partial.write_text(json.dumps(value))
+        partial.replace(path)
+
+    def _path(self, stage: str, name: str) -> Path:
+        return self.folder / stage / f"{quote(name, safe='')}.json"
