@@ -36,6 +36,7 @@ class ReadOptions:
     decimal: str | None = None
     day_first: bool | None = None
     sheet: str | None = None
+    missing: tuple[str, ...] = ()  # further spellings of a missing value, such as "-999"
 
 
 @dataclass(frozen=True)

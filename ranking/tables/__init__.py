@@ -1,0 +1,19 @@
+"""Read tables as people really have them. docs/tables.md says what is read, and how."""
+
+from ranking.tables.index import IndexEntry, read_index
+from ranking.tables.inspection import Inspection, inspect_table
+from ranking.tables.reader import read_table
+from ranking.tables.table import Column, ColumnType, Layout, ReadOptions, Table
+
+__all__ = [
+    "Column",
+    "ColumnType",
+    "IndexEntry",
+    "Inspection",
+    "Layout",
+    "ReadOptions",
+    "Table",
+    "inspect_table",
+    "read_index",
+    "read_table",
+]

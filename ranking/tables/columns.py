@@ -1,0 +1,115 @@
+"""Each column's type, and whether it is set aside. In doubt, a column stays a feature."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ranking.errors import InputError
+from ranking.tables.census import Census
+from ranking.tables.names import find_column
+from ranking.tables.spelling import Kind, Spelling, number_label
+from ranking.tables.table import Column, ColumnType
+
+IGNORE = "ignore"
+ROW_NUMBER = "it numbers the rows"
+FEATURE_TYPES = (ColumnType.NUMERIC, ColumnType.BOOLEAN, ColumnType.CATEGORICAL, ColumnType.DATE)
+PLAIN_TYPES = {
+    Kind.NUMBER: ColumnType.NUMERIC,
+    Kind.FLAG: ColumnType.BOOLEAN,
+    Kind.DATE: ColumnType.DATE,
+    Kind.TEXT: ColumnType.CATEGORICAL,
+}
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|guid|key|pk|idx)$|^id[\W_]|^(index|#|no\.?|nr\.?)$|^unnamed: \d+$"
+    r"|^(row|record|case|serial|customer|user|order|account|phone|invoice)[\W_]?"
+    r"(id|no\.?|num|number|names?)$)|[a-z](Id|ID)$"
+)
+_FEWEST_TO_JUDGE = 10  # values, before "all different" means anything
+_NEARLY_ALL = 0.95
+_YEARS = range(1500, 2200)
+
+
+def chosen_types(given: Mapping[str, str], names: Sequence[str]) -> dict[str, ColumnType | None]:
+    """The user's overrides by column, with None for one to ignore."""
+    chosen: dict[str, ColumnType | None] = {}
+    for name, text in given.items():
+        word = str(text).strip().lower()
+        if word != IGNORE and word not in tuple(ColumnType):
+            raise InputError(
+                f"{text!r} is not a column type. Use one of: {', '.join([*ColumnType, IGNORE])}."
+            )
+        chosen[find_column(name, names, "name")] = None if word == IGNORE else ColumnType(word)
+    return chosen
+
+
+def judge_column(
+    name: str, sample: pa.Array, census: Census, rows: int, declared: ColumnType | None, first: bool
+) -> Column:
+    """`sample` is in the file's order and drawn from `rows` rows."""
+    spelling = census.spelling
+    kind, reason = PLAIN_TYPES[spelling.kind], ""
+    if not census.varies:
+        kind = ColumnType.CONSTANT
+        reason = "it is empty" if census.missing else "it has one value"
+    elif spelling.kind == Kind.TEXT:
+        kind, reason = _judge_text(name, spelling.text(sample).drop_null())
+    elif spelling.kind == Kind.NUMBER:
+        if reason := _why_an_id(name, spelling.values(sample), rows, first):
+            kind = ColumnType.ID
+        elif declared == ColumnType.CATEGORICAL:
+            kind = declared
+    return Column(name, kind, census.missing, bool(reason), reason)
+
+
+def feature_values(cells: pa.Array, spelling: Spelling, kind: ColumnType) -> object:
+    """A column as `Table.features` holds it."""
+    if spelling.kind == Kind.TEXT and kind in (ColumnType.CATEGORICAL, ColumnType.BOOLEAN):
+        return pd.Categorical(spelling.text(cells).to_pandas())
+    values = spelling.values(cells)
+    values = np.where(np.isfinite(values), values, np.nan)
+    if kind == ColumnType.NUMERIC:
+        return values
+    if kind == ColumnType.DATE:
+        return values.astype("datetime64[us]")
+    codes, distinct = pd.factorize(values, sort=True)
+    if spelling.kind == Kind.FLAG:
+        labels = ["yes" if value else "no" for value in distinct]
+    else:
+        labels = [number_label(value) for value in distinct.tolist()]
+    return pd.Categorical.from_codes(codes, pd.Index(labels, dtype="str"))
+
+
+def _why_an_id(name: str, values: np.ndarray, rows: int, first: bool) -> str:
+    if len(values) < _FEWEST_TO_JUDGE:
+        return ""
+    if _ID_NAME.search(name):
+        known = values[np.isfinite(values)]
+        if (known == np.rint(known)).all() and len(np.unique(known)) >= _NEARLY_ALL * len(values):
+            return "it is an identifier"
+    if not (np.isfinite(values).all() and (values[1:] > values[:-1]).all()):
+        return ""
+    start, end = values[0], values[-1]
+    if (values != np.rint(values)).any() or end >= start + rows:
+        return ""
+    from_zero_or_one = start >= 0 and end <= rows
+    years = int(start) in _YEARS and int(end) in _YEARS
+    return ROW_NUMBER if from_zero_or_one or (first and start >= 100 and not years) else ""
+
+
+def _judge_text(name: str, text: pa.Array) -> tuple[ColumnType, str]:
+    distinct = pc.unique(text)
+    if len(distinct) < _FEWEST_TO_JUDGE:
+        return ColumnType.CATEGORICAL, ""
+    share = len(distinct) / len(text)
+    words = 1 + pc.mean(pc.count_substring(distinct, " ")).as_py()
+    if (words >= 3 and share > 0.5) or (words >= 8 and share > 0.1 and len(distinct) > 50):
+        return ColumnType.TEXT, "it is free text"
+    if share >= _NEARLY_ALL or (share > 0.8 and _ID_NAME.search(name)):
+        if words >= 2:
+            return ColumnType.TEXT, "it is free text"
+        return ColumnType.ID, "nearly every row has its own value"
+    return ColumnType.CATEGORICAL, ""

@@ -1,0 +1,169 @@
+"""Where a table starts in a text file or a sheet, and whether its first row holds names."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ranking.tables.dates import LOOKS_LIKE_DATE
+from ranking.tables.names import counted, distinct_names, folded
+from ranking.tables.numbers import ANY_NUMBER
+from ranking.tables.spelling import MISSING_VALUE
+from ranking.tables.table import ReadOptions
+
+HEAD_ROWS = 200
+_MOST_TITLE_ROWS = 100
+_MOST_COLUMNS_JUDGED = 100
+_NUMBER, _DATE = re.compile(ANY_NUMBER), re.compile(LOOKS_LIKE_DATE)
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Heading:
+    first_row: int  # of data, among the rows given
+    header: tuple[str, ...] | None
+    names: tuple[str, ...]
+    unnamed: frozenset[str]
+    notes: tuple[str, ...]
+
+
+def find_heading(rows: Sequence[Row], options: ReadOptions) -> Heading:
+    """`rows` are the file's first, blank ones included, and one of them is not blank."""
+    width = usual_width(rows)
+    start = _table_start(rows, width, options)
+    first, *body = [row for row in rows[start:] if filled(row)]
+    notes = []
+    if titles := [row for row in rows[:start] if filled(row)]:
+        notes.append(f"Skipped {counted(len(titles), 'line')} of title above the table.")
+
+    has_header = _is_header(first, body, options) if options.header is None else options.header
+    if has_header:
+        first = _fitted(first, body, width)
+    elif options.header is None:
+        notes.append(
+            "The first row looks like data rather than a header, so the columns are named "
+            f"column_1 to column_{len(first)}. Set `header` if it does hold names."
+        )
+    names, unnamed, renamed = distinct_names(first if has_header else [""] * len(first))
+    header = tuple(first) if has_header else None
+    return Heading(start + has_header, header, names, unnamed, (*notes, *renamed))
+
+
+def filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    widths = Counter(len(row) for row in rows if filled(row) and not row[0].startswith("#"))
+    several = Counter({width: count for width, count in widths.items() if width > 1})
+    # Lines of title may outnumber the rows of a short table, but they never come last.
+    if several and len(next(row for row in reversed(rows) if filled(row))) > 1:
+        widths = several
+    return widths.most_common(1)[0][0] if widths else len(next(filter(filled, rows)))
+
+
+def _table_start(rows: Sequence[Row], width: int, options: ReadOptions) -> int:
+    places = [place for place, row in enumerate(rows) if filled(row)]
+    fullest = max(filled(rows[place]) for place in places if len(rows[place]) == width)
+    start = None
+    for order, place in enumerate(places[:_MOST_TITLE_ROWS]):
+        row, later = rows[place], [rows[other] for other in places[order + 1 :]]
+        if not later:
+            break
+        comment = row[0].startswith("#") and (len(row) != width or later[0][0].startswith("#"))
+        lone = filled(row) == 1 and fullest > 1 and len(row) == 1
+        if comment or lone:
+            continue
+        # Anything else is a title only if a header follows. It may be a header itself, of a
+        # ragged table, or a row with many gaps.
+        start = place if start is None else start
+        sparse = filled(row) <= fullest / 2 or len(row) not in (width, width - 1)
+        if sparse or row[0].startswith("#") or not filled(rows[place + 1]) or len(row) != width:
+            if (
+                place != start
+                and len(row) == width
+                and not sparse
+                and _is_header(row, later, options)
+            ):
+                return place
+            continue
+        return place if place == start or _is_header(row, later, options, sure=True) else start
+    return places[0] if start is None else start
+
+
+def _fitted(header: Row, body: Sequence[Row], width: int) -> Row:
+    """The header, made as wide as the rows where the reason for the difference is plain."""
+    rows = [row for row in body if len(row) == width]
+    if len(header) > width:
+        return header if filled(header[width:]) else header[:width]
+    if len(header) == width or not rows:
+        return header
+    if not any(filled(row[len(header) :]) for row in rows):
+        return [*header, *[""] * (width - len(header))]
+    labels = [row[0] for row in rows]
+    numbered = labels == [str(number) for number in range(1, len(rows) + 1)]
+    named = len(set(labels)) == len(rows) > 2 and not any(map(_is_value, labels))
+    if len(header) == width - 1 and len(rows) == len(body) and (numbered or named):
+        return ["", *header]  # R writes no name above its row names
+    return header
+
+
+def _is_value(cell: str) -> bool:
+    return bool(_NUMBER.match(cell) or _DATE.match(cell))
+
+
+def _is_header(first: Row, body: Sequence[Row], options: ReadOptions, sure: bool = False) -> bool:
+    """With `sure`, words above words do not count as a header for want of evidence."""
+    tops = [cell.strip() for cell in first]
+    body = [row for row in body if len(row) == len(first) and row != first]
+    judged = range(len(first))
+    if len(first) > _MOST_COLUMNS_JUDGED:
+        judged = [*judged[: _MOST_COLUMNS_JUDGED // 2], *judged[-_MOST_COLUMNS_JUDGED // 2 :]]  # type: ignore[assignment]
+    target = folded(str(options.target or ""))
+    recurring = strangers = words_above_values = values_above_values = 0
+    for place in judged:
+        top = tops[place]
+        cells = [cell for row in body if (cell := row[place].strip()) not in MISSING_VALUE]
+        if top in MISSING_VALUE or top in options.missing or not cells:
+            continue
+        holds_values = sum(map(_is_value, cells[:30])) >= 0.9 * len(cells[:30])
+        if _is_value(top):
+            values_above_values += holds_values
+        elif top in cells:
+            recurring += 1
+        elif folded(top) == target:
+            return True
+        elif holds_values:
+            words_above_values += 1
+        elif len(set(cells)) <= len(cells) / 4:
+            strangers += 1
+
+    if _are_labels(tops, body, strangers + words_above_values > recurring):
+        return True
+    if words_above_values:
+        return 2 * (words_above_values + strangers) > recurring + values_above_values / 2
+    if values_above_values or recurring:
+        return strangers > recurring + values_above_values
+    if not body:
+        return not sure and not all(map(_is_value, filter(None, tops)))
+    return strangers > 0 or not sure
+
+
+def _are_labels(tops: Row, body: Sequence[Row], beside_a_name: bool) -> bool:
+    """Whether the row's numbers name columns: 0, 1, 2…, years, or wavelengths beside a name."""
+    places = [place for place, top in enumerate(tops) if re.fullmatch(r"\d+(\.\d+)?", top)]
+    values = [float(tops[place]) for place in places]
+    steps = {after - before for before, after in pairwise(values)}
+    if not steps or (min(steps) <= 0 <= max(steps)):
+        return False
+    if beside_a_name:
+        return True
+    if steps != {1} or not all(tops[place].isdigit() for place in places):
+        return False
+    alike = sum(all(row[place].strip().isdigit() for place in places) for row in body)
+    if len(values) > 4 or (len(values) > 2 and not alike):
+        return len(places) == sum(map(_is_value, tops))
+    unseen = not any(row[place].strip() == tops[place] for row in body for place in places)
+    return 1900 <= values[0] <= 2100 and unseen and not alike

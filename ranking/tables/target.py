@@ -1,0 +1,210 @@
+"""The target: its task, its classes, and the reasons to refuse it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ranking.errors import InputError
+from ranking.limits import Limits
+from ranking.tables.names import counted, folded, listed
+from ranking.tables.spelling import Kind, Spelling, number_label
+from ranking.tables.survey import Survey
+from ranking.tables.table import ColumnType
+from ranking.tasks import Task
+
+FEWEST_ROWS = 10
+_FEW_LEVELS = 20  # whole numbers with no more levels are guessed to be classes
+_DOUBTFUL_LEVELS = 100  # and up to here, guessing a quantity is worth a word
+_USUAL_NAMES = ("target", "label", "class", "y", "outcome", "response")
+_UNKNOWN = ("NA", "na", "None", "missing")
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    task: Task
+    spelling: Spelling
+    classes: tuple[str, ...] = ()
+    keys: tuple[str | float, ...] = ()  # each class's text or value
+    notes: tuple[str, ...] = ()
+
+    def encode(self, cells: pa.Array) -> np.ndarray:
+        """Values or class indices as float64, with NaN for a row that has no target."""
+        keys = _keys(cells, self.spelling)
+        if self.task == Task.CLASSIFICATION:
+            keys = pc.index_in(keys, pa.array(self.keys, keys.type))
+        return keys.to_numpy(zero_copy_only=False).astype(float)
+
+
+def understand_target(
+    name: str,
+    found: Survey,
+    spelling: Spelling,
+    task: Task | None,
+    stated: ColumnType | None,
+    positive: str | None,
+    limits: Limits,
+) -> Target:
+    """`stated` is the column's type according to the user or the file."""
+    if spelling.kind == Kind.DATE:
+        raise InputError(
+            f"The target {name!r} holds dates. Choose another column, or turn it into a number "
+            "such as days elapsed."
+        )
+    cells = pd.DataFrame(
+        {
+            "key": _keys(found.target_cells, spelling).to_pandas(),
+            "text": spelling.text(found.target_cells).to_pandas(),
+            "rows": found.target_counts,
+        }
+    ).sort_values("rows", ascending=False, kind="stable")
+    levels = cells.groupby("key").agg(text=("text", "first"), rows=("rows", "sum"))
+    _check_variety(name, levels, found.rows)
+
+    notes: tuple[str, ...] = ()
+    if task is None:
+        task, notes = _guess_task(name, levels, spelling.kind, stated)
+    if task == Task.REGRESSION:
+        if spelling.kind == Kind.TEXT:
+            words = levels.text[pd.to_numeric(levels.text, errors="coerce").isna()]
+            raise InputError(
+                f"Regression needs numbers, and the target {name!r} holds "
+                f"{listed(words if len(words) else levels.text, 3)}. Use the task "
+                "'classification', or correct those cells."
+            )
+        if positive is not None:
+            raise InputError("Regression has no positive class. Leave it out, or change the task.")
+        return Target(name, task, spelling, notes=notes)
+
+    _check_classes(name, levels, spelling.kind, limits)
+    keys = levels.index.tolist()
+    labels = list(map(number_label, keys) if spelling.kind == Kind.NUMBER else levels.text)
+    target = Target(name, task, spelling, tuple(labels), tuple(keys))
+    target = replace(target, notes=notes + _class_notes(target, levels.rows.tolist()))
+    if _positive_place(target, positive, levels.rows.tolist()) == 0:
+        return replace(target, classes=target.classes[::-1], keys=target.keys[::-1])
+    return target
+
+
+def suggest_target(usable: Sequence[str]) -> str | None:
+    """A column with a target's usual name, or else the last one that could be a target."""
+    by_key = {folded(name): name for name in usable}
+    usual = (by_key[key] for key in _USUAL_NAMES if key in by_key)
+    return next(usual, usable[-1] if usable else None)
+
+
+def _keys(cells: pa.Array, spelling: Spelling) -> pa.Array:
+    if spelling.kind == Kind.TEXT:
+        return spelling.text(cells)
+    values = spelling.values(cells) + 0.0
+    return pa.array(values, mask=~np.isfinite(values))
+
+
+def _check_variety(name: str, levels: pd.DataFrame, rows: int) -> None:
+    labelled = int(levels.rows.sum())
+    if not labelled:
+        raise InputError(f"The target {name!r} is empty in every row. Choose another column.")
+    if labelled < FEWEST_ROWS:
+        having = "" if labelled == rows else " with a target"
+        raise InputError(
+            f"The table has too few rows: {counted(labelled, 'row')}{having}. "
+            f"Give at least {FEWEST_ROWS}."
+        )
+    if len(levels) == 1:
+        raise InputError(
+            f"The target {name!r} has a single class or value, {listed(levels.text)}, so there is "
+            "nothing to predict. Choose another column, or add rows with other values."
+        )
+
+
+def _guess_task(
+    name: str, levels: pd.DataFrame, kind: Kind, stated: ColumnType | None
+) -> tuple[Task, tuple[str, ...]]:
+    if kind != Kind.NUMBER or stated in (ColumnType.CATEGORICAL, ColumnType.BOOLEAN):
+        return Task.CLASSIFICATION, ()
+    if stated == ColumnType.NUMERIC:
+        return Task.REGRESSION, ()
+    if len(levels) == 2:
+        task, other = Task.CLASSIFICATION, Task.REGRESSION
+        if set(levels.index) <= {-1, 0, 1}:
+            return task, ()
+    elif not _whole(levels) or len(levels) > _DOUBTFUL_LEVELS:
+        return Task.REGRESSION, ()
+    elif len(levels) <= min(_FEW_LEVELS, levels.rows.sum() / 3):
+        task, other = Task.CLASSIFICATION, Task.REGRESSION
+    else:
+        task, other = Task.REGRESSION, Task.CLASSIFICATION
+    return task, (
+        f"The target {name!r} has {len(levels)} different {'whole ' * _whole(levels)}numbers, so "
+        f"the task was guessed to be {task}. Set the task to '{other}' if that is wrong.",
+    )
+
+
+def _whole(levels: pd.DataFrame) -> bool:
+    return all(value.is_integer() for value in levels.index.tolist())
+
+
+def _check_classes(name: str, levels: pd.DataFrame, kind: Kind, limits: Limits) -> None:
+    count, rows = len(levels), levels.rows.sum()
+    scattered = count > rows / 2 and (count > _FEW_LEVELS or count == rows)
+    if kind == Kind.NUMBER:
+        fine_grained = not _whole(levels) and (
+            count > rows / 2
+            or count > _DOUBTFUL_LEVELS
+            or (count > _FEW_LEVELS and count > rows / 10)
+        )
+        if scattered or fine_grained:
+            raise InputError(
+                f"The target {name!r} is continuous: its numbers are too varied to be classes. "
+                "Use the task 'regression', or group the values into classes first."
+            )
+    limits.check_classes(count)
+    if scattered:
+        raise InputError(
+            f"The target {name!r} has {count:,} different values in {rows:,} rows, like an id or "
+            "free text. Choose another column, or merge its values into fewer classes."
+        )
+
+
+def _class_notes(target: Target, counts: Sequence[int]) -> tuple[str, ...]:
+    notes = []
+    if lone := [label for label, n in zip(target.classes, counts, strict=True) if n == 1]:
+        notes.append(f"Some classes have a single row, and cannot be learned: {listed(lone)}.")
+    if doubtful := [label for label in target.classes if label in _UNKNOWN]:
+        notes.append(
+            f"{listed(doubtful)} in the target was kept as a class. If it means that the target "
+            "is unknown, name it in `missing`."
+        )
+    keys = pd.Series([folded(label) for label in target.classes])
+    if (alike := keys.duplicated(keep=False)).any() and keys.str.len().max() > 1:
+        notes.append(
+            "These classes differ only in letter case or spaces, and were kept apart: "
+            f"{listed(target.classes[place] for place in np.flatnonzero(alike))}."
+        )
+    return tuple(notes)
+
+
+def _positive_place(target: Target, wanted: str | None, counts: Sequence[int]) -> int | None:
+    """Of two classes: the one named, else yes or 1, else the rarer."""
+    if wanted is None:
+        if len(counts) != 2:
+            return None
+        return 1 if target.keys in ((0, 1), (-1, 1)) else int(counts[1] <= counts[0])
+    if len(counts) != 2:
+        raise InputError(
+            f"A positive class needs a target with two classes, and {target.name!r} has "
+            f"{len(counts)}. Leave it out."
+        )
+    place = target.encode(pa.array([str(wanted)]))[0]
+    if not np.isnan(place):
+        return int(place)
+    for index, label in enumerate(target.classes):
+        if folded(label) == folded(str(wanted)):
+            return index
+    raise InputError(
+        f"The positive class {wanted!r} is not in the target. Use one of {listed(target.classes)}."
+    )
