@@ -19,3 +19,5 @@ for _name in list(os.environ):
         del os.environ[_name]
 os.environ.update(AUTOGRD_DATA_DIR=_folder, DJANGO_SETTINGS_MODULE="tests.settings")
 django.setup()
+
+pytest_plugins = ["tests.harness.fixtures"]

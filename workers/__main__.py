@@ -5,7 +5,6 @@ import socket
 
 import click
 
-from autogrd_kb.operations.data_folder import data_folder
 from ranking.cores import THREADS_VARIABLE, thread_count
 
 POOL_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
@@ -26,7 +25,6 @@ def main(queue: str, processes: int | None) -> None:
         os.nice(EVALUATION_NICENESS)
 
     os.environ.update(dict.fromkeys((THREADS_VARIABLE, *POOL_VARIABLES), str(threads)))
-    os.environ.setdefault("NUMBA_CACHE_DIR", str(data_folder() / "kernels"))
     name = os.environ["AUTOGRD_WORKER"] = f"{queue}@{socket.gethostname()}:{os.getpid()}"
     # SIGTERM hands running jobs back at once, where Celery would wait for them, perhaps for hours.
     os.environ["REMAP_SIGTERM"] = "SIGQUIT"

@@ -18,7 +18,7 @@ from autogrd_kb.jobs.attempt import Attempt, Superseded
 from autogrd_kb.jobs.models import Job, JobQuerySet, State
 from autogrd_kb.jobs.registry import handler_for
 from autogrd_kb.operations.logs import working_on
-from autogrd_kb.operations.outages import is_disk_full
+from autogrd_kb.operations.outages import describe_outage
 from ranking.errors import InputError
 
 MAX_ATTEMPTS = 3
@@ -103,8 +103,8 @@ def hand_back(jobs: JobQuerySet) -> None:
 def _reason(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "The worker ran out of memory. Give it more, or use a smaller table."
-    if is_disk_full(error):
-        return "The disk is full. Free some space, then retry the job."
+    if outage := describe_outage(error):
+        return outage.message
     return f"{type(error).__name__}: {error}".replace("\0", "")[:1000]
 
 

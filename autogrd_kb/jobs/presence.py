@@ -1,13 +1,17 @@
-"""Which workers and sweepers are alive."""
+"""Which workers and sweepers are alive. Each is named DUTY@MACHINE:PID."""
 
+import socket
 from collections import Counter
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
+from autogrd_kb.jobs.broker import QUEUES
 from autogrd_kb.jobs.models import Process
 
 SWEEPER = "sweeper"
+DUTIES = (*QUEUES, SWEEPER)
 ANNOUNCE_SECONDS = 5
 ABSENT_AFTER = timedelta(seconds=30)
 
@@ -20,11 +24,18 @@ def leave(name: str) -> None:
     Process.objects.filter(name=name).delete()
 
 
+def _alive() -> QuerySet[Process]:
+    return Process.objects.filter(seen_at__gte=Now() - ABSENT_AFTER)
+
+
 def present() -> Counter[str]:
     """How many live processes have each duty."""
-    alive = Process.objects.filter(seen_at__gte=Now() - ABSENT_AFTER)
-    return Counter(alive.values_list("duty", flat=True))
+    return Counter(_alive().values_list("duty", flat=True))
+
+
+def is_alive_here(duty: str) -> bool:
+    return _alive().filter(name__startswith=f"{duty}@{socket.gethostname()}:").exists()
 
 
 def forget_absent() -> None:
-    Process.objects.filter(seen_at__lt=Now() - ABSENT_AFTER).delete()
+    Process.objects.exclude(pk__in=_alive()).delete()

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from autogrd_kb.jobs import broker
 from autogrd_kb.jobs.execution import record_failure
-from autogrd_kb.jobs.models import Job, State
+from autogrd_kb.jobs.models import Job, Process, State
 
 STALE_AFTER = timedelta(seconds=30)
 LOST_AFTER = timedelta(seconds=10)
@@ -32,3 +32,9 @@ def requeue_stale() -> None:
     stale = Job.objects.filter(state=State.RUNNING, heartbeat_at__lt=Now() - STALE_AFTER)
     if stale.exists():  # spares SQLite a write lock
         record_failure(stale, "The worker stopped answering: it was killed, or ran out of memory.")
+
+
+def recover_from_crash() -> None:
+    """Requeue at once, for a caller who knows that no worker has outlived the last server."""
+    record_failure(Job.objects.all(), "The server was killed while the job ran.")
+    Process.objects.all().delete()

@@ -2,20 +2,48 @@
 
 import errno
 import sqlite3
+from dataclasses import dataclass
+from http import HTTPStatus
 
 from django.db import InterfaceError, OperationalError
 
 POSTGRES_DISK_FULL = "53100"
 
 
-def is_disk_full(error: BaseException) -> bool:
+@dataclass(frozen=True)
+class Outage:
+    status: HTTPStatus
+    code: str
+    message: str
+
+
+DISK_FULL = Outage(
+    HTTPStatus.INSUFFICIENT_STORAGE,
+    "disk_full",
+    "The server's disk is full, so this was not saved. Free some space there, then try again.",
+)
+DATABASE_AWAY = Outage(
+    HTTPStatus.SERVICE_UNAVAILABLE,
+    "database_unavailable",
+    "The database is not available. Try again in a moment.",
+)
+STORAGE_AWAY = Outage(
+    HTTPStatus.SERVICE_UNAVAILABLE,
+    "storage_unavailable",
+    "The file store is not available. Try again in a moment.",
+)
+
+
+def describe_outage(error: BaseException) -> Outage | None:
     driver_error = error.__cause__
-    return (
+    if (
         (isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT))
         or getattr(driver_error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
         or getattr(driver_error, "pgcode", None) == POSTGRES_DISK_FULL
-    )
-
-
-def is_database_away(error: BaseException) -> bool:
-    return isinstance(error, OperationalError | InterfaceError)
+    ):
+        return DISK_FULL
+    if isinstance(error, OperationalError | InterfaceError):
+        return DATABASE_AWAY
+    if type(error).__module__.startswith(("botocore.", "boto3.")):  # an optional dependency
+        return STORAGE_AWAY
+    return None

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+VENV ?= .venv
+HOST ?= 127.0.0.1
+PORT ?= 8000
+BIN := $(VENV)/bin
+
+.PHONY: run test test-all lint
+
+run: $(VENV)/.installed
+	AUTOGRD_DATA_DIR="$${AUTOGRD_DATA_DIR:-.data}" exec $(BIN)/autogrd serve --host $(HOST) --port $(PORT)
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest -m "not (slow or team or browser)" $(ARGS)
+	@echo "Left out: slow tests, and those that need PostgreSQL, Redis or a browser. 'make test-all' runs them."
+
+test-all: $(VENV)/.installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	AUTOGRD_DATA_DIR=$(VENV)/lint-data $(BIN)/autogrd manage makemigrations --check --dry-run
+
+$(VENV)/.installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "AutoGRD KB needs Python 3.11 or later: try make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	@echo "Installing the dependencies. The first time takes a minute or two."
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps -e .
+	touch $@
+
+$(VENV)/.installed-dev: requirements-dev.txt $(VENV)/.installed
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	touch $@

@@ -1,0 +1,22 @@
+"""The web server's settings: `gunicorn -c python:autogrd_kb.operations.gunicorn_settings`."""
+
+import os
+from typing import Any
+
+wsgi_app = "autogrd_kb.wsgi"
+workers = int(os.environ.get("WEB_CONCURRENCY", 2))
+# With threads, a slow upload or download is not mistaken for a hung process.
+worker_class = "gthread"
+threads = 8
+timeout = 120
+graceful_timeout = 10
+keepalive = 75  # longer than a client's or a proxy's, so that the other side closes first
+control_socket_disable = True
+loglevel = "warning"
+
+
+def post_worker_init(worker: Any) -> None:
+    """Import the views now, so that the first request does not wait for them."""
+    from django.urls import get_resolver  # Django is set up only in the worker
+
+    get_resolver().url_patterns  # noqa: B018

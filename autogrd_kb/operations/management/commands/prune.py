@@ -1,0 +1,15 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from autogrd_kb.operations.pruning import prune
+
+
+class Command(BaseCommand):
+    help = "Delete old models, old jobs and orphaned files now. The sweeper does this regularly."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        pruned = prune()
+        self.stdout.write(
+            f"Deleted {pruned.models} models, {pruned.jobs} jobs and {pruned.files} files."
+        )
