@@ -331,7 +331,7 @@ CLASSIFIERS = (
         "mlp",
         "One hidden layer of 32 tanh units with weight decay, fitted by L-BFGS.",
         MLPClassifier((32,), "tanh", solver="lbfgs", alpha=1.5, max_iter=100, random_state=0),
-        probes=("kernel-smooth", "quadratic"),
+        probes=("network",),
         fast_to_predict=True,
     ),
     Configuration(
@@ -340,7 +340,7 @@ CLASSIFIERS = (
         "mlp",
         "Two hidden layers of 64 units with weight decay, fitted by Adam.",
         MLPClassifier((64, 64), alpha=0.05, learning_rate_init=0.004, max_iter=40, random_state=0),
-        probes=("kernel-sharp", "quadratic"),
+        probes=("network",),
         fast_to_predict=True,
     ),
     Configuration(

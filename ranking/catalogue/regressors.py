@@ -385,7 +385,7 @@ REGRESSORS = (
                 random_state=0,
             )
         ),
-        probes=("kernel-sharp", "quadratic"),
+        probes=("network",),
         fast_to_predict=True,
     ),
     Configuration(
@@ -402,7 +402,7 @@ REGRESSORS = (
                 random_state=0,
             )
         ),
-        probes=("kernel-sharp", "quadratic"),
+        probes=("network",),
         fast_to_predict=True,
     ),
     Configuration(

@@ -9,6 +9,8 @@ from dataclasses import asdict
 from tqdm import tqdm
 
 from ranking.errors import InputError
+from ranking.profiles.codec import profile_from_json, profile_to_json
+from ranking.profiles.compute import compute_profile
 from ranking.runner.runner import RunLimits, Runner, runnable_on
 from ranking.runner.sandbox import CallFailed, Sandbox
 from ranking.starter.selection import Selected, select
@@ -39,6 +41,13 @@ def measure_results(item: Selected, bench: Workbench, sandbox: Sandbox) -> None:
     for name in missing:
         runs[name] = asdict(runner.run(name))
         bench.put("results", item.entry.name, runs)
+
+
+def measure_profile(item: Selected, bench: Workbench, sandbox: Sandbox) -> None:
+    stored = bench.get("profiles", item.entry.name)
+    if stored is None or not profile_from_json(stored).is_current:
+        profile = sandbox.call(compute_profile, item.read(), RunLimits())
+        bench.put("profiles", item.entry.name, profile_to_json(profile))
 
 
 def run_stage(stage: Stage, items: Sequence[Selected], bench: Workbench, jobs: int) -> None:

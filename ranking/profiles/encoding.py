@@ -1,0 +1,75 @@
+"""A table's features as numbers. Nothing here looks at the target or at what a level is called."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from ranking.tables.table import Table
+
+_INDICATORS = 20  # for each categorical column, of its commonest levels
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    numbers: np.ndarray  # (rows, numeric columns), NaN where missing
+    codes: np.ndarray  # (rows, categorical columns), 0 for the commonest level
+
+    @cached_property
+    def ordinal(self) -> np.ndarray:
+        """One column for each feature, as the embedding's forest takes them."""
+        return np.hstack([self.numbers, self.codes])
+
+    @cached_property
+    def filled(self) -> np.ndarray:
+        """The numbers with medians in their gaps, and an indicator for each column with gaps."""
+        gaps = np.isnan(self.numbers)
+        medians = pd.DataFrame(self.numbers).median().fillna(0).to_numpy()
+        return np.hstack([np.where(gaps, medians, self.numbers), gaps[:, gaps.any(axis=0)]])
+
+    @cached_property
+    def indicators(self) -> np.ndarray:
+        blocks = [c[:, None] == np.arange(min(c.max() + 1, _INDICATORS)) for c in self.codes.T]
+        return np.hstack([np.empty((len(self.codes), 0)), *blocks])
+
+    @cached_property
+    def standardised(self) -> np.ndarray:
+        return np.hstack([standardise(self.filled), self.indicators])
+
+    @cached_property
+    def ranked(self) -> np.ndarray:
+        return np.hstack([standardise(rankdata(self.filled, axis=0)), self.indicators])
+
+
+def encode(table: Table, rows: np.ndarray) -> Encoded:
+    frame, layout = table.features.iloc[rows], table.layout
+    numbers = [frame[list(layout.numbers)].to_numpy(float).clip(-1e30, 1e30)]
+    for name in layout.dates:
+        time = pd.to_datetime(frame[name], utc=True)
+        days = (time - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
+        parts = [days, time.dt.month, time.dt.weekday, time.dt.hour]
+        numbers.append(np.column_stack([part.to_numpy(float) for part in parts]))
+    codes = np.empty((len(frame), len(layout.levels)), int)
+    for column, name in enumerate(layout.levels):
+        codes[:, column] = by_frequency(frame[name])
+    return Encoded(np.hstack(numbers), codes)
+
+
+def by_frequency(values: pd.Series | np.ndarray) -> np.ndarray:
+    """Codes from 0 for the commonest value. Ties go to the one that appears first."""
+    codes, _ = pd.factorize(values, use_na_sentinel=False)
+    return np.argsort(np.argsort(-np.bincount(codes), kind="stable"))[codes]
+
+
+def standardise(values: np.ndarray) -> np.ndarray:
+    """Zero mean and unit variance by column. A constant column becomes zeros."""
+    centred = values - values.mean(axis=0)
+    spread = centred.std(axis=0)
+    return centred / np.where(spread > 0, spread, np.inf)
+
+
+def association(features: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+    """For each feature, its strongest absolute correlation with a column of `outputs`."""
+    return np.abs(standardise(features).T @ standardise(outputs)).max(axis=1) / len(features)

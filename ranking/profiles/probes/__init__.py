@@ -1,0 +1,1 @@
+"""Probes: cheap cross-validated models whose scores say what kind of learner suits a table."""

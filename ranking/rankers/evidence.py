@@ -1,0 +1,121 @@
+"""What rankers learn from: one row for each comparison, one column for each candidate.
+
+A comparison is a dataset's results in one metric under one protocol. A candidate is an algorithm
+or, at the family level, a family, which scores as its best member does.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.stats import rankdata
+
+from ranking.comparison import leaderboard, regrets
+from ranking.metrics import Metric
+from ranking.profiles.vocabulary import CONSTANT_PROBE
+from ranking.rankers.affinity import probe_affinity
+from ranking.rankers.features import Features, features_of, probe_score
+from ranking.records import Records, Result
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    candidates: tuple[str, ...]
+    families: tuple[str, ...]  # of each candidate
+    affinity: np.ndarray  # (candidates, probes): the probes that resemble each candidate
+    keys: np.ndarray  # each row's dataset
+    names: np.ndarray
+    groups: np.ndarray  # integer codes
+    starter: np.ndarray
+    features: Features
+    scores: np.ndarray  # the metric's values, negated for a loss; NaN if not run, or failed
+    regrets: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __getitem__(self, rows: np.ndarray) -> "Evidence":
+        by_row = ("keys", "names", "groups", "starter", "features", "scores", "regrets")
+        return replace(self, **{name: getattr(self, name)[rows] for name in by_row})
+
+    @property
+    def dataset_count(self) -> int:
+        return len(set(self.keys))
+
+    @property
+    def group_count(self) -> int:
+        return len(set(self.groups))
+
+    @cached_property
+    def seen(self) -> np.ndarray:
+        return ~np.isnan(self.scores)
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Each group weighs 1, shared by its datasets, and then by each dataset's protocols."""
+        _, first, dataset, protocols = np.unique(
+            self.keys, return_index=True, return_inverse=True, return_counts=True
+        )
+        return 1 / (np.bincount(self.groups[first])[self.groups] * protocols[dataset])
+
+    @cached_property
+    def ranks(self) -> np.ndarray:
+        """Within each row, from near 0 for the best to near 1, whatever the number compared."""
+        places = rankdata(np.where(self.seen, -self.scores, np.inf), axis=1)
+        return np.where(self.seen, (places - 0.5) / self.seen.sum(axis=1, keepdims=True), np.nan)
+
+    def by_family(self) -> "Evidence":
+        names, member_of = tuple(sorted(set(self.families))), np.array(self.families)
+        scores, regret = np.empty((2, len(self), len(names)))
+        affinity = np.empty((len(names), self.affinity.shape[1]))
+        for column, name in enumerate(names):
+            members = member_of == name
+            scores[:, column] = np.fmax.reduce(self.scores[:, members], axis=1)
+            regret[:, column] = np.fmin.reduce(self.regrets[:, members], axis=1)
+            affinity[column] = self.affinity[members].max(axis=0)
+        merged = replace(
+            self, candidates=names, families=names, affinity=affinity, scores=scores, regrets=regret
+        )
+        return merged[merged.seen.sum(axis=1) > 1]
+
+    def at(self, level: str) -> "Evidence":
+        return self.by_family() if level == "family" else self
+
+
+def gather(records: Records, metric: Metric) -> Evidence:
+    """The comparisons in `metric`. A result with nothing to be compared with teaches nothing."""
+    results: dict[str, list[Result]] = defaultdict(list)
+    for result in records.results:
+        results[result.dataset].append(result)
+    datasets, boards = [], []
+    # In an order that does not depend on a database's ids, so that a copy gives the same model.
+    for dataset in sorted(records.datasets, key=lambda known: (known.name, known.starter)):
+        for _, standings in sorted(leaderboard(results[dataset.key], metric).items()):
+            board = {s.algorithm: s.value for s in standings if s.value is not None}
+            if len(board) > 1:
+                datasets.append(dataset)
+                boards.append(board)
+
+    candidates = tuple(sorted({name for board in boards for name in board}))
+    families = tuple(records.families[name] for name in candidates)
+    values = np.array([[board.get(name) for name in candidates] for board in boards], float)
+    values = values.reshape(len(boards), len(candidates))
+    regret = np.empty_like(values)
+    for row, dataset in enumerate(datasets):
+        constant = probe_score(dataset.profile, CONSTANT_PROBE, metric.name)
+        regret[row] = regrets(values[row], metric, constant)
+    codes: dict[str, int] = {}
+    groups = [codes.setdefault(known.group or f"#{known.key}", len(codes)) for known in datasets]
+    return Evidence(
+        candidates,
+        families,
+        probe_affinity(candidates, families, metric.task),
+        np.array([dataset.key for dataset in datasets], str),
+        np.array([dataset.name for dataset in datasets], str),
+        np.array(groups, int),
+        np.array([dataset.starter for dataset in datasets], bool),
+        features_of([dataset.profile for dataset in datasets], metric),
+        values if metric.higher_is_better else -values,
+        regret,
+    )
