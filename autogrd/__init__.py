@@ -1,0 +1,62 @@
+"""Which algorithm to try on a table: `recommend` with no server, `Client` with a team's."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from autogrd.errors import (
+    AuthenticationError,
+    ClientError,
+    Forbidden,
+    InputError,
+    JobFailed,
+    NotFound,
+    NotReady,
+    RateLimited,
+    Refused,
+    ServerError,
+    Unreachable,
+    WaitTimeout,
+)
+
+if TYPE_CHECKING:
+    from autogrd.advice import Advice
+    from autogrd.client.client import Client
+    from autogrd.client.records import Dataset, Evaluation, Job, Receipt
+    from autogrd.offline import recommend
+
+__all__ = [
+    "Advice",
+    "AuthenticationError",
+    "Client",
+    "ClientError",
+    "Dataset",
+    "Evaluation",
+    "Forbidden",
+    "InputError",
+    "Job",
+    "JobFailed",
+    "NotFound",
+    "NotReady",
+    "RateLimited",
+    "Receipt",
+    "Refused",
+    "ServerError",
+    "Unreachable",
+    "WaitTimeout",
+    "recommend",
+]
+
+_HOMES = {"Advice": "advice", "Client": "client.client", "recommend": "offline"}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use: `--help` needs none of them, and the client needs no scikit-learn.
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'client.records')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

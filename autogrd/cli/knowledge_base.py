@@ -1,0 +1,3 @@
+"""Commands that talk to a team's server."""
+
+COMMANDS = ()

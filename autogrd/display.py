@@ -1,0 +1,99 @@
+"""Advice in words, for a terminal and for a notebook. Both show the same."""
+
+from collections.abc import Mapping
+from html import escape
+from typing import Any
+
+from autogrd import text
+from ranking.advice.advice import Advice, AlgorithmPick
+from ranking.records import Status
+
+SHOWN = 10
+_CONTEXT_SHOWN = 3
+
+
+def advice_text(advice: Advice, model: Mapping[str, Any] | None, shown: int) -> str:
+    return text.page(
+        text.paragraph(_title(advice, model)),
+        text.table(*_table(advice, shown)),
+        *(text.section(title, items) for title, items in _sections(advice).items()),
+    )
+
+
+def advice_html(advice: Advice, model: Mapping[str, Any] | None) -> str:
+    header, rows = _table(advice, SHOWN)
+    parts = [f"<p><strong>{escape(_title(advice, model))}</strong></p>"]
+    if rows:
+        used = [place for place in range(len(header)) if any(row[place] for row in rows)]
+        head = _tags("th", [header[place] for place in used])
+        body = "".join(f"<tr>{_tags('td', [row[place] for place in used])}</tr>" for row in rows)
+        parts.append(f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>")
+    for title, items in _sections(advice).items():
+        if items:
+            parts.append(f"<p><strong>{title}</strong></p><ul>{_tags('li', items)}</ul>")
+    return f"<div>{''.join(parts)}</div>"
+
+
+def _tags(tag: str, contents: list[str]) -> str:
+    return "".join(f'<{tag} style="text-align:left">{escape(item)}</{tag}>' for item in contents)
+
+
+def _title(advice: Advice, model: Mapping[str, Any] | None) -> str:
+    title = f"Advice for {advice.task} by {advice.metric}"
+    if model is None:
+        return title
+    source = "the starter pack" if model["version"] == "starter" else f"model {model['version']}"
+    return f"{title}, from {source} ({text.counted(model['datasets'], 'dataset')})"
+
+
+def _table(advice: Advice, shown: int) -> tuple[list[str], list[list[str]]]:
+    header = [
+        "#",
+        "Algorithm",
+        "Family",
+        "Expected regret",
+        "Fit time",
+        f"Measured {advice.metric}",
+    ]
+    rows = [
+        [
+            str(place),
+            pick.name,
+            pick.family,
+            "" if pick.expected_regret is None else f"{pick.expected_regret:.1%}",
+            _duration(pick.fit_seconds),
+            _measured(pick),
+        ]
+        for place, pick in enumerate(advice.algorithms[:shown], start=1)
+    ]
+    return header, rows
+
+
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    if seconds >= 120:
+        return f"{seconds / 60:,.0f} min"
+    return "<0.1 s" if seconds < 0.1 else f"{seconds:.{int(seconds < 10)}f} s"
+
+
+def _measured(pick: AlgorithmPick) -> str:
+    if pick.measured is None:
+        return "" if pick.status in (None, Status.OK) else str(pick.status)
+    return f"{pick.measured:,.0f}" if 1e3 <= abs(pick.measured) < 1e9 else f"{pick.measured:#.4g}"
+
+
+def _sections(advice: Advice) -> dict[str, list[str]]:
+    similar = [f"{near.name} ({near.winner} won)" for near in advice.similar[:_CONTEXT_SHOWN]]
+    context = [f"Similar datasets: {', '.join(similar)}."] if similar else []
+    context += [
+        f"{rule.text} (held out: right on {rule.precision:.0%} of {rule.support} datasets)"
+        for rule in advice.rules[:_CONTEXT_SHOWN]
+    ]
+    return {
+        "Why": [driver.text for driver in advice.drivers],
+        "For context": context,
+        "How good this advice has been": [advice.record.text] if advice.record else [],
+        "Notes": list(advice.notes),
+        "Warnings": list(advice.warnings),
+    }

@@ -1,0 +1,59 @@
+"""Advice from the starter pack, with no server and no database."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Unpack
+
+from ranking.advice.advise import advise
+from ranking.starter.pack import starter_model
+
+from autogrd.advice import Advice
+from autogrd.local import LocalTable
+from autogrd.options import Keywords, check_count, check_keywords, question_from, reading_from
+from ranking.advice import advice as plain
+from ranking.errors import InputError
+from ranking.families import families_of, find_family
+from ranking.metrics import metric_for
+from ranking.records import Result
+from ranking.tasks import Task
+
+
+def recommend(
+    frame_or_path: Any,
+    target: str | int,
+    task: str | None = None,
+    metric: str | None = None,
+    verify: int = 0,
+    *,
+    progress: bool = True,
+    **keywords: Unpack[Keywords],
+) -> Advice:
+    """Rank algorithms for a table: a pandas or Polars frame, or a file's path.
+
+    `task` is inferred unless given, and `metric` is accuracy or RMSE unless given. `verify=3`
+    also cross-validates the best three here, and ranks again with their scores.
+
+    `top`, `interpretable`, `max_fit_seconds`, `families` and `method` narrow the question. The
+    other keywords overrule the reader's guesses, as in `column_types={"zip": "categorical"}`.
+    Raises `InputError`, a `ValueError` that names the cause and the remedy.
+    """
+    check_keywords(keywords, Keywords)
+    check_count("verify", verify, least=0)
+    question = question_from(keywords)
+    local = LocalTable(frame_or_path, reading_from(target, task, keywords), progress)
+    table = local.table
+    question = replace(question, families=tuple(_slug(f, table.task) for f in question.families))
+    model = starter_model(metric_for(table.task, metric))
+
+    def ask(question: plain.Question, known: Sequence[Result]) -> plain.Advice:
+        return advise(model, local.profile, question, known=known, layout=table.layout)
+
+    source = {"version": "starter", "method": model.chosen, "datasets": model.datasets}
+    return Advice(local.advice(ask, question, verify), source, table.layout)
+
+
+def _slug(name: str, task: Task) -> str:
+    if family := find_family(name, task):
+        return family.name
+    slugs = ", ".join(family.name for family in families_of(task))
+    raise InputError(f"{name!r} is not a {task} family. Use one of: {slugs}.")
