@@ -1,4 +1,13 @@
 from django.contrib import admin
-from django.urls import path
+from django.urls import include, path, re_path
 
-urlpatterns = [path("admin/", admin.site.urls)]
+from autogrd_kb.api import errors
+
+urlpatterns = [
+    path("api/v1/", include("autogrd_kb.api.urls")),
+    re_path(r"^api/", errors.unknown_address, name="api-unknown"),
+    path("admin/", admin.site.urls),
+    path("", include("autogrd_kb.operations.urls")),
+]
+
+handler500 = errors.server_error

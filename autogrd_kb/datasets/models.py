@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from autogrd_kb.accounts.models import User
+from ranking.profiles.codec import profile_from_json, profile_to_json
 from ranking.profiles.profile import Profile
 from ranking.tasks import Task
 
@@ -57,6 +58,11 @@ class DatasetQuerySet(models.QuerySet["Dataset"]):
     def teaching(self) -> "DatasetQuerySet":
         """Those that shared models learn from."""
         return self.filter(visibility=Visibility.TEAM, status=DatasetStatus.READY)
+
+    def still_as(self, dataset: "Dataset") -> "Dataset | None":
+        """Lock a dataset, unless it has been corrected or deleted since `dataset` was fetched."""
+        same = self.filter(pk=dataset.pk, reading=dataset.reading)
+        return same.select_for_update(no_key=True).first()
 
     def with_keys(self, keys: Iterable[str]) -> "DatasetQuerySet":
         names = list(keys)
@@ -142,6 +148,10 @@ class Dataset(models.Model):
         return self.status == DatasetStatus.READY
 
     @property
+    def has_file(self) -> bool:
+        return bool(self.file)
+
+    @property
     def is_shared(self) -> bool:
         return self.visibility == Visibility.TEAM
 
@@ -179,8 +189,6 @@ class DatasetProfile(models.Model):
     @classmethod
     def of(cls, dataset: Dataset, profile: Profile) -> "DatasetProfile":
         """An unsaved record. Saving it replaces the dataset's profile."""
-        from ranking.profiles.codec import profile_to_json
-
         stored = cls(dataset=dataset, data=profile_to_json(profile))
         if profile.embedding:
             stored.embedding = np.array(profile.embedding.values, "<f4").tobytes()
@@ -194,8 +202,6 @@ class DatasetProfile(models.Model):
 
     @property
     def value(self) -> Profile:
-        from ranking.profiles.codec import profile_from_json
-
         return profile_from_json(self.data)
 
 

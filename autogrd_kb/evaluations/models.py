@@ -1,4 +1,5 @@
 import json
+from dataclasses import asdict
 from typing import Any
 
 from django.db import models
@@ -100,6 +101,11 @@ class Metric(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @staticmethod
+    def fields_of(definition: metrics.Metric) -> dict[str, Any]:
+        task, aliases = definition.task.value, list(definition.aliases)
+        return {**asdict(definition), "task": task, "aliases": aliases}
 
     @property
     def definition(self) -> metrics.Metric:

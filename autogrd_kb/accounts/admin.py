@@ -1,0 +1,101 @@
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth import admin as auth
+from django.contrib.auth.models import Group
+from django.http import HttpRequest
+
+from autogrd_kb.accounts import audit, people
+from autogrd_kb.accounts.admin_base import RecordAdmin, apply_to
+from autogrd_kb.accounts.forms import AdminLoginForm
+from autogrd_kb.accounts.models import (
+    Action,
+    AuditEvent,
+    Invitation,
+    LoginFailure,
+    Role,
+    Token,
+    User,
+)
+from autogrd_kb.accounts.tokens import revoke_token
+
+admin.site.site_header = admin.site.site_title = "AutoGRD KB admin"
+admin.site.login_form = AdminLoginForm
+admin.site.unregister(Group)  # rights come from roles alone
+
+
+def _user_action(name: str, label: str, use_case: Callable[[User, User], None]) -> Any:
+    @admin.action(description=label)
+    def act(page: admin.ModelAdmin, request: HttpRequest, users: Any) -> None:
+        apply_to(request, users, use_case, "Changed")
+
+    act.__name__ = name
+    return act
+
+
+@admin.register(User)
+class UserAdmin(auth.UserAdmin):
+    list_display = ["username", "role", "is_active", "last_login"]
+    list_filter = ["role", "is_active"]
+    fieldsets = [(None, {"fields": ["username", "password", "email", "role", "is_active"]})]
+    readonly_fields = ["role", "is_active"]
+    actions = [
+        *(
+            _user_action(f"make_{role}", f"Make {role}", partial(people.set_role, role=role))
+            for role in Role.values
+        ),
+        _user_action("switch_off", "Switch off", partial(people.set_active, active=False)),
+        _user_action("switch_on", "Switch on", partial(people.set_active, active=True)),
+    ]
+
+    def save_model(self, request: Any, obj: User, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if not change:
+            audit.record(request.user, Action.USER_ADDED, obj, f"As {obj.role}")
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+@admin.register(Token)
+class TokenAdmin(RecordAdmin):
+    list_display = ["name", "prefix", "user", "scope", "state", "expires_at", "last_used_at"]
+    list_filter = ["scope"]
+    search_fields = ["name", "prefix", "user__username"]
+    actions = ["revoke"]
+
+    @admin.action(description="Revoke")
+    def revoke(self, request: HttpRequest, tokens: Any) -> None:
+        apply_to(request, tokens, revoke_token, "Revoked")
+
+
+@admin.register(Invitation)
+class InvitationAdmin(RecordAdmin):
+    list_display = ["__str__", "role", "created_by", "expires_at", "accepted_by"]
+    list_select_related = ["created_by", "accepted_by"]
+    list_filter = ["role"]
+    search_fields = ["note"]
+    actions = ["withdraw"]
+
+    @admin.action(description="Withdraw")
+    def withdraw(self, request: HttpRequest, invitations: Any) -> None:
+        apply_to(request, invitations, people.withdraw_invitation, "Withdrawn")
+
+
+@admin.register(LoginFailure)
+class LoginFailureAdmin(RecordAdmin):
+    list_display = ["username", "address", "created_at"]
+    search_fields = ["username", "address"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return True  # which lets someone who is locked out try again
+
+
+@admin.register(AuditEvent)
+class AuditEventAdmin(RecordAdmin):
+    list_display = ["created_at", "actor", "action", "subject", "detail"]
+    list_select_related = ["actor"]
+    list_filter = ["action", "created_at"]
+    search_fields = ["subject", "detail", "actor__username"]

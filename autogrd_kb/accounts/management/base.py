@@ -1,0 +1,38 @@
+"""What the knowledge base's commands share."""
+
+from argparse import ArgumentParser
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+from django.core.exceptions import PermissionDenied
+from django.core.management.base import BaseCommand
+from tqdm import tqdm
+
+from autogrd_kb.accounts.models import User
+from ranking.errors import InputError
+
+T = TypeVar("T")
+
+
+class UseCaseCommand(BaseCommand):
+    requires_system_checks = ()  # they import every view, and take longer than most commands
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except PermissionDenied as error:  # with --user, that is bad input like any other
+            raise InputError(str(error)) from None
+
+    def progress(self, items: Sequence[T], unit: str) -> Iterable[T]:
+        return tqdm(items, unit=unit, disable=None, leave=False)
+
+
+def add_user_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--user", help="act as this user, who then owns what is added")
+
+
+def user_named(name: str | None) -> User | None:
+    user = User.objects.filter(username=name).first()
+    if name and user is None:
+        raise InputError(f"There is no user {name!r}. The command create_token adds one.")
+    return user

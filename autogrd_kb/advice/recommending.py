@@ -1,0 +1,141 @@
+"""Advice for a stored dataset, or for a profile alone."""
+
+import hashlib
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+from django.db import DatabaseError, transaction
+from django.db.models import OuterRef, Subquery
+
+from autogrd_kb.accounts.models import User
+from autogrd_kb.advice.models import Recommendation, TrainedModel
+from autogrd_kb.datasets.errors import require_ready
+from autogrd_kb.datasets.models import Dataset, Revision
+from autogrd_kb.datasets.reading import layout_of
+from autogrd_kb.evaluations.models import Evaluation, Metric
+from autogrd_kb.evaluations.records import results_of
+from autogrd_kb.evaluations.vocabulary import family_slug, metric_named
+from ranking.advice.advice import Advice, Question
+from ranking.errors import InputError
+from ranking.profiles.profile import Profile
+from ranking.rankers.methods import METHODS
+from ranking.records import Result
+from ranking.tasks import Task
+
+ANSWERS_KEPT = 512
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Answer:
+    advice: Advice
+    model: TrainedModel | None
+    neighbour_ids: Mapping[str, int]  # by `Neighbour.key`
+
+    @cached_property
+    def fields(self) -> dict[str, Any]:
+        """The advice as JSON, made once for all who get this answer."""
+        fields = asdict(self.advice)
+        for neighbour in fields["similar"]:
+            neighbour["id"] = self.neighbour_ids[neighbour["key"]]
+        return fields
+
+
+def recommend(
+    user: User | None, dataset: Dataset, metric: str | None = None, question: Question | None = None
+) -> Answer:
+    """The same for everyone who can see the dataset, and kept until anything changes."""
+    require_ready(dataset)
+    question = _checked(question or Question(), Task(dataset.task))
+    served = TrainedModel.objects.filter(metric=OuterRef("pk"), served=True).order_by()
+    candidates = Metric.objects.annotate(
+        served_since=Subquery(served.values("created_at")),
+        revision=Subquery(Revision.objects.filter(task=OuterRef("task")).values("number")),
+    )
+    chosen: Any = metric_named(dataset.task, metric, candidates)
+    state = (dataset.created_at, dataset.reading, chosen.served_since, chosen.revision)
+    return _recommend(user, dataset, chosen, question, state)
+
+
+def recommend_for_profile(
+    user: User | None,
+    profile: Profile,
+    metric: str | None = None,
+    question: Question | None = None,
+    known: Sequence[Result] = (),
+) -> Answer:
+    """Neither the profile nor the `known` results are stored."""
+    chosen = metric_named(profile.task, metric)
+    question = _checked(question or Question(), profile.task)
+    answer = _answer(chosen, profile, question, known=known)
+    _record(user, None, chosen, answer)
+    return answer
+
+
+@lru_cache(maxsize=ANSWERS_KEPT)
+def _recommend(
+    user: User | None, dataset: Dataset, metric: Metric, question: Question, state: object
+) -> Answer:
+    """`state` is only part of the cache's key: it differs whenever the answer might."""
+    answer = _answer(
+        metric,
+        dataset.profile.value,
+        question,
+        known=results_of(Evaluation.objects.filter(dataset=dataset)),
+        layout=layout_of(dataset),
+        key=dataset.key,
+    )
+    _record(user, dataset, metric, answer)
+    return answer
+
+
+def _checked(question: Question, task: Task) -> Question:
+    if question.method not in METHODS:
+        raise InputError(f"{question.method!r} is not a method. Use one of: {', '.join(METHODS)}.")
+    return replace(question, families=tuple(family_slug(name, task) for name in question.families))
+
+
+def _answer(metric: Metric, profile: Profile, question: Question, **context: Any) -> Answer:
+    # These bring in scikit-learn, which a web process should not pay for until it advises.
+    from ranking.advice.advise import advise, no_evidence
+
+    from autogrd_kb.advice.loading import served_model
+
+    served = served_model(metric)
+    if served is None:
+        return Answer(no_evidence(metric.definition, question), None, {})
+    stored, model = served
+    advice = advise(model, profile, question, **context)
+    # A model, a pinned one above all, may know datasets since deleted or made private.
+    shared = Dataset.objects.teaching().with_keys(near.key for near in advice.similar)
+    current = {dataset.key: dataset for dataset in shared.only("name", "origin")}
+    similar = [replace(n, name=current[n.key].name) for n in advice.similar if n.key in current]
+    ids = {key: dataset.pk for key, dataset in current.items()}
+    return Answer(replace(advice, similar=tuple(similar)), stored, ids)
+
+
+def _record(user: User | None, dataset: Dataset | None, metric: Metric, answer: Answer) -> None:
+    if answer.model is None:
+        return
+    facts = {
+        "user_id": user and user.pk,
+        "dataset_id": dataset and dataset.pk,
+        "metric_id": metric.pk,
+        "method": answer.advice.method,
+        "model_id": answer.model.pk,
+        "model_version": answer.model.version,
+        "families": [pick.name for pick in answer.advice.families],
+        "algorithms": [pick.name for pick in answer.advice.algorithms],
+    }
+    digest = hashlib.sha256(repr(facts).encode()).hexdigest()
+    if Recommendation.objects.filter(digest=digest).exists():
+        return
+    try:
+        with transaction.atomic():
+            Recommendation.objects.create(digest=digest, **facts)
+    except DatabaseError as error:  # a full disk, or a race: the advice is good all the same
+        logger.warning("A recommendation was given but not recorded: %s", error)

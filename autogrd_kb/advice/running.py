@@ -1,0 +1,78 @@
+"""Cross-validate catalogue algorithms on a stored dataset, and keep each result as it comes."""
+
+from collections.abc import Mapping, Sequence
+
+from autogrd_kb.datasets.errors import require_ready
+from autogrd_kb.datasets.models import Dataset
+from autogrd_kb.datasets.reading import read_dataset
+from autogrd_kb.evaluations.models import Evaluation, Source
+from autogrd_kb.evaluations.submission import Submission
+from autogrd_kb.evaluations.submitting import submit
+from autogrd_kb.jobs.attempt import Attempt
+from ranking.catalogue import find_configuration
+from ranking.errors import InputError
+from ranking.metrics import metrics_of
+from ranking.records import Status
+from ranking.runner.folds import protocol_of
+from ranking.runner.run import Run
+from ranking.runner.runner import Runner
+from ranking.tables import Table
+from ranking.tasks import Task
+
+
+def run_on_dataset(attempt: Attempt, dataset: Dataset, names: Sequence[str]) -> None:
+    require_ready(dataset)
+    attempt.report("reading", 0)
+    table = read_dataset(dataset)
+    protocol = protocol_of(table)
+    obstacles = {name: why for name in names if (why := _obstacle(name, table))}
+    if len(obstacles) == len(names):
+        reasons = " ".join(obstacles.values())
+        raise InputError(f"Nothing that was asked for can run on this table. {reasons}")
+
+    with Runner(table) as runner:
+        for done, name in enumerate(names):
+            if name in obstacles or _has_run(dataset, name, protocol):
+                continue
+            attempt.report(f"running {name} ({done + 1} of {len(names)})", done / len(names))
+            run = runner.run(name, should_stop=attempt.should_stop)
+            with attempt.writing():
+                if Dataset.objects.still_as(dataset) is None:
+                    raise InputError("The dataset was corrected meanwhile. Run this again.")
+                if not _has_run(dataset, name, protocol):  # another job may have been quicker
+                    batch = _submissions(run, dataset, protocol)
+                    submit(attempt.job.owner, batch, source=Source.RUNNER)
+
+
+def scores_of(run: Run, task: Task) -> Mapping[str, float | None]:
+    """A run that failed has done so in every metric."""
+    return run.scores if run.status == Status.OK else {m.name: None for m in metrics_of(task)}
+
+
+def _submissions(run: Run, dataset: Dataset, protocol: str) -> list[Submission]:
+    return [
+        Submission(
+            dataset.pk,
+            run.algorithm,
+            metric,
+            value,
+            status=run.status,
+            error=run.error,
+            protocol=protocol,
+            fit_seconds=run.fit_seconds,
+            rows=run.rows or None,
+        )
+        for metric, value in scores_of(run, Task(dataset.task)).items()
+    ]
+
+
+def _obstacle(name: str, table: Table) -> str | None:
+    configuration = find_configuration(name, table.task)
+    if configuration is None:
+        return f"{name} is no longer in the catalogue."
+    return configuration.obstacle(table.rows, table.features.shape[1], len(table.classes))
+
+
+def _has_run(dataset: Dataset, name: str, protocol: str) -> bool:
+    runs = Evaluation.objects.live().filter(dataset=dataset, source=Source.RUNNER)
+    return runs.filter(algorithm__name=name, protocol=protocol).exists()

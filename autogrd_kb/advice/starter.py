@@ -1,0 +1,139 @@
+"""Load the starter pack's datasets, results and prebuilt models, or leave them out."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+from ranking.starter.pack import Pack, PackTable, load_pack, starter_model
+
+from autogrd_kb.accounts import audit
+from autogrd_kb.accounts.models import Action, User
+from autogrd_kb.accounts.rights import require_admin
+from autogrd_kb.advice.evidence import Evidence
+from autogrd_kb.advice.models import StarterPack, TrainedModel
+from autogrd_kb.advice.running import scores_of
+from autogrd_kb.advice.serving import install
+from autogrd_kb.advice.training import evidence_hash
+from autogrd_kb.datasets.models import Dataset, DatasetProfile, Origin
+from autogrd_kb.datasets.revisions import current_revision, retrain, retrain_everything
+from autogrd_kb.evaluations.models import Algorithm, Evaluation, Metric, Source
+from autogrd_kb.evaluations.submitting import BATCH_SIZE
+from ranking.tasks import Task
+
+
+def load_starter() -> bool:
+    """What every start does: load the pack, unless it is there already or is not wanted."""
+    if os.environ.get("AUTOGRD_STARTER", "").strip() == "0":
+        return False
+    if StarterPack.objects.filter(left_out=True).exists():
+        return False
+    return include_starter(None)
+
+
+def include_starter(admin: User | None, pack: Pack | None = None) -> bool:
+    """Load the pack, in place of an older one. Returns whether anything changed."""
+    require_admin(admin)
+    pack = pack or load_pack()
+    with transaction.atomic():
+        state = _locked_state()
+        if state.version == pack.version:
+            return False
+        _remove_results(keeping=[table.name for table in pack.tables])
+        datasets = _store_datasets(pack.tables)
+        Evaluation.objects.bulk_create(_evaluations(pack, datasets), batch_size=BATCH_SIZE)
+        for task in Task:
+            _serve_prebuilt_models(task)
+        state.version, state.left_out = pack.version, False
+        state.save()
+        audit.record(admin, Action.STARTER_LOADED, state, f"{len(datasets):,} datasets")
+    return True
+
+
+@transaction.atomic
+def leave_out_starter(admin: User | None) -> None:
+    """Remove the pack, and keep later starts from loading it."""
+    require_admin(admin)
+    state = _locked_state()
+    state.version, state.left_out = "", True
+    state.save()
+    _remove_results(keeping=[])
+    audit.record(admin, Action.STARTER_REMOVED, "Starter pack")
+    retrain_everything()
+
+
+def _locked_state() -> StarterPack:
+    StarterPack.objects.get_or_create(pk=1)
+    return StarterPack.objects.select_for_update().get()
+
+
+def _remove_results(keeping: Sequence[str]) -> None:
+    """A starter dataset to which the team has added results stays, with those results."""
+    Evaluation.objects.filter(source=Source.STARTER).delete()
+    has_results = Exists(Evaluation.objects.filter(dataset=OuterRef("pk")))
+    Dataset.objects.filter(~has_results, origin=Origin.STARTER).exclude(name__in=keeping).delete()
+
+
+def _store_datasets(tables: Sequence[PackTable]) -> dict[str, Dataset]:
+    starters = Dataset.objects.filter(origin=Origin.STARTER)
+    ids = dict(starters.values_list("name", "pk"))
+    datasets = {}
+    for table in tables:
+        dataset = Dataset(
+            ids.get(table.name),
+            name=table.name,
+            group=table.group,
+            source=table.source,
+            origin=Origin.STARTER,
+        )
+        dataset.describe_with(table.profile)
+        datasets[table.name] = dataset
+    described = ["group", "source", "task", "rows", "features", "classes"]
+    Dataset.objects.bulk_update([d for d in datasets.values() if d.pk], described)
+    Dataset.objects.bulk_create([d for d in datasets.values() if not d.pk])
+    DatasetProfile.objects.filter(dataset__in=datasets.values()).delete()
+    DatasetProfile.objects.bulk_create(
+        DatasetProfile.of(datasets[table.name], table.profile) for table in tables
+    )
+    return datasets
+
+
+def _evaluations(pack: Pack, datasets: Mapping[str, Dataset]) -> Iterator[Evaluation]:
+    algorithms = {(a.task, a.name): a.pk for a in Algorithm.objects.filter(runnable=True)}
+    metrics = dict(Metric.objects.values_list("name", "pk"))
+    for table in pack.tables:
+        dataset = datasets[table.name]
+        for run in table.runs:
+            for metric, value in scores_of(run, table.profile.task).items():
+                yield Evaluation(
+                    dataset_id=dataset.pk,
+                    algorithm_id=algorithms[dataset.task, run.algorithm],
+                    metric_id=metrics[metric],
+                    value=value,
+                    status=run.status.value,
+                    error=run.error,
+                    protocol=pack.protocol,
+                    fit_seconds=run.fit_seconds,
+                    rows=run.rows,
+                    source=Source.STARTER,
+                )
+
+
+def _serve_prebuilt_models(task: Task) -> None:
+    """They stand for the evidence only if the pack is all of it. Otherwise they are a stopgap."""
+    teaching = Evaluation.objects.live().filter(dataset__in=Dataset.objects.teaching())
+    only_starter = not teaching.filter(dataset__task=task).exclude(source=Source.STARTER).exists()
+    evidence = Evidence(task)
+    for metric in Metric.objects.filter(task=task, built_in=True):
+        if only_starter or not TrainedModel.objects.filter(metric=metric).exists():
+            model = starter_model(metric.definition)
+            seen = evidence_hash(evidence, metric, bool(model.borrowed_from))
+            install(
+                metric,
+                model,
+                revision=current_revision(task),
+                evidence_hash=seen if only_starter else "",
+                prebuilt=True,
+            )
+    if not only_starter:
+        retrain(task.value)

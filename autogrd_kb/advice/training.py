@@ -1,0 +1,58 @@
+"""Bring one task's models up to date with its evidence."""
+
+import time
+
+from ranking.advice.training import related_metrics, train
+
+from autogrd_kb.advice.evidence import Evidence
+from autogrd_kb.advice.loading import load
+from autogrd_kb.advice.serving import install, newest_sound
+from autogrd_kb.datasets.revisions import current_revision
+from autogrd_kb.evaluations.models import Metric
+from autogrd_kb.jobs.attempt import Attempt
+
+
+def retrain_task(attempt: Attempt, task: str, *, force: bool) -> None:
+    # The revision is read first. The evidence is then at least as new as the model will claim,
+    # and any later change has queued another job.
+    revision = current_revision(task)
+    evidence = Evidence(task)
+    metrics = [m for m in Metric.objects.filter(task=task) if force or _is_stale(m, evidence)]
+    metrics.sort(key=lambda metric: not evidence.has_results([metric.name]))
+    for done, metric in enumerate(metrics):
+        newest = newest_sound(metric)
+        if newest is None and not evidence.has_results(_sources(metric)):
+            continue
+        attempt.report(f"training for {metric.name}", done / len(metrics))
+        started = time.perf_counter()
+        model = train(
+            evidence.records(_sources(metric)),
+            metric.definition,
+            load(newest) if newest else None,
+            contest=True if force else None,
+        )
+        with attempt.writing():
+            install(
+                metric,
+                model,
+                revision=revision,
+                evidence_hash=evidence_hash(evidence, metric, bool(model.borrowed_from)),
+                train_seconds=time.perf_counter() - started,
+            )
+
+
+def evidence_hash(evidence: Evidence, metric: Metric, borrows: bool) -> str:
+    """A metric that stands on its own is not retrained for results in a related one."""
+    alone = not borrows and evidence.has_results([metric.name])
+    return evidence.hash_of([metric.name] if alone else _sources(metric))
+
+
+def _sources(metric: Metric) -> list[str]:
+    return [metric.name, *related_metrics(metric.definition)]
+
+
+def _is_stale(metric: Metric, evidence: Evidence) -> bool:
+    newest = newest_sound(metric)
+    if newest is None:
+        return True
+    return newest.evidence_hash != evidence_hash(evidence, metric, bool(newest.borrowed_from))

@@ -1,0 +1,57 @@
+import django_filters
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from autogrd_kb.accounts.models import AuditEvent, Role, Scope, Token
+from autogrd_kb.accounts.rights import require_admin
+from autogrd_kb.api.access import user_of
+from autogrd_kb.api.endpoints.base import Endpoint
+from autogrd_kb.api.fields import IdFilter
+
+
+class MeSerializer(serializers.Serializer):
+    username = serializers.CharField()
+    role = serializers.ChoiceField(Role.values)
+    scope = serializers.ChoiceField(Scope.values)
+
+
+class Me(APIView):
+    @extend_schema(responses=MeSerializer)
+    def get(self, request: Request) -> Response:
+        """Whose token this is, and what it may do."""
+        user = user_of(request)
+        scope = request.auth.scope if isinstance(request.auth, Token) else Scope.WRITE
+        return Response({"username": user.username, "role": user.role, "scope": scope})
+
+
+class AuditEventSerializer(serializers.ModelSerializer):
+    actor = serializers.CharField(source="actor.username", allow_null=True)
+    dataset = serializers.IntegerField(source="dataset_id", allow_null=True)
+
+    class Meta:
+        model = AuditEvent
+        fields = ["id", "actor", "action", "subject", "detail", "dataset", "created_at"]
+
+
+class AuditFilter(django_filters.FilterSet):
+    actor = django_filters.CharFilter("actor__username")
+    dataset = IdFilter("dataset_id")
+
+    class Meta:
+        model = AuditEvent
+        fields = ["action"]
+
+
+class Audit(mixins.ListModelMixin, Endpoint):
+    """Who changed what, newest first. For admins."""
+
+    queryset = AuditEvent.objects.select_related("actor")
+    serializer_class = AuditEventSerializer
+    filterset_class = AuditFilter
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        require_admin(self.user)

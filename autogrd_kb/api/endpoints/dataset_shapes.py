@@ -1,0 +1,127 @@
+"""A dataset in JSON, on its way in and out."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from autogrd_kb.api.access import user_of
+from autogrd_kb.api.endpoints.jobs import JobSerializer
+from autogrd_kb.api.fields import Input, ProfileField, TextMapping, described
+from autogrd_kb.datasets import relatives
+from autogrd_kb.datasets.models import NAME_LENGTH, TASKS, Dataset, Visibility
+from autogrd_kb.jobs.models import Job, Kind
+from ranking.tables import Column, ColumnType
+
+
+class DatasetSerializer(serializers.ModelSerializer):
+    owner = serializers.CharField(source="owner.username", allow_null=True)
+    has_file = serializers.BooleanField()
+
+    class Meta:
+        model = Dataset
+        fields = [
+            "id",
+            "name",
+            "status",
+            "error",
+            "task",
+            "target",
+            "rows",
+            "features",
+            "classes",
+            "group",
+            "visibility",
+            "owner",
+            "origin",
+            "source",
+            "has_file",
+            "file_name",
+            "file_size",
+            "created_at",
+        ]
+        validators: list[Any] = []
+
+
+class DatasetDetailSerializer(DatasetSerializer):
+    options = described(dict[str, Any])
+    layout = described(dict[str, Any])
+    columns = described(list[Column])
+    warnings = described(list[str])
+    duplicate_of = serializers.SerializerMethodField(help_text="An earlier copy of the table.")
+    offered_group = serializers.SerializerMethodField(
+        help_text="The group of an earlier dataset with the same columns and target."
+    )
+    job = serializers.SerializerMethodField(help_text="The latest job to profile it.")
+
+    class Meta(DatasetSerializer.Meta):
+        fields = [
+            *DatasetSerializer.Meta.fields,
+            *["options", "layout", "columns", "warnings", "duplicate_of", "offered_group", "job"],
+        ]
+
+    def get_duplicate_of(self, dataset: Dataset) -> int | None:
+        original = relatives.duplicate_of(user_of(self.context["request"]), dataset)
+        return original.pk if original else None
+
+    def get_offered_group(self, dataset: Dataset) -> str | None:
+        return relatives.offered_group(user_of(self.context["request"]), dataset)
+
+    @extend_schema_field(JobSerializer(allow_null=True))
+    def get_job(self, dataset: Dataset) -> Any:
+        job = Job.objects.filter(dataset=dataset, kind=Kind.PROFILE).select_related("owner").first()
+        return JobSerializer(job).data if job else None
+
+
+def _optional_text(**options: Any) -> serializers.CharField:
+    return serializers.CharField(required=False, allow_null=True, **options)
+
+
+class Describing(Input):
+    """The fields of `Details`."""
+
+    name = serializers.CharField(max_length=NAME_LENGTH, required=False)
+    group = serializers.CharField(max_length=NAME_LENGTH, required=False, allow_blank=True)
+    visibility = serializers.ChoiceField(Visibility.values, required=False)
+    source = serializers.CharField(max_length=2_000, required=False, allow_blank=True)
+
+
+class DatasetChange(Describing):
+    """With the fields of `ReadOptions`. Null leaves a matter to the reader."""
+
+    target = serializers.CharField(required=False, trim_whitespace=False)
+    task = serializers.ChoiceField(TASKS, required=False, allow_null=True)
+    column_types = TextMapping(
+        required=False, help_text=f"By column: {', '.join(ColumnType)} or ignore."
+    )
+    positive_class = _optional_text()
+    time_column = _optional_text()
+    group_column = _optional_text()
+    delimiter = _optional_text(trim_whitespace=False)
+    encoding = _optional_text()
+    header = serializers.BooleanField(required=False, allow_null=True)
+    decimal = _optional_text()
+    day_first = serializers.BooleanField(required=False, allow_null=True)
+    sheet = _optional_text()
+    missing = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="More spellings of a gap."
+    )
+
+
+class TableUpload(DatasetChange):
+    file = serializers.FileField(allow_empty_file=True)
+    target = serializers.CharField(trim_whitespace=False, help_text="The column to predict.")
+
+
+class ProfileUpload(Describing):
+    profile = ProfileField()
+    task = serializers.ChoiceField(TASKS, required=False, help_text="Must be the profile's.")
+    target = serializers.CharField(required=False, help_text="Only if it is no secret.")
+    content_hash = serializers.RegexField(r"^[0-9a-f]{0,128}$", default="", allow_blank=True)
+    schema_hash = serializers.RegexField(r"^[0-9a-f]{0,128}$", default="", allow_blank=True)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        task = attrs["profile"].task
+        if attrs.pop("task", task) != task:
+            raise serializers.ValidationError({"task": f"The profile is of a {task} table."})
+        return attrs

@@ -1,0 +1,198 @@
+from dataclasses import asdict, fields
+from typing import Any
+
+import django_filters
+from django.db.models import Q
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from autogrd_kb.advice import verifying
+from autogrd_kb.advice.recommending import recommend
+from autogrd_kb.api.endpoints import dataset_shapes as shapes
+from autogrd_kb.api.endpoints import recommendations
+from autogrd_kb.api.endpoints.base import Endpoint
+from autogrd_kb.api.endpoints.jobs import JobSerializer
+from autogrd_kb.api.fields import PROFILE_SCHEMA, described
+from autogrd_kb.api.parsers import JSONParser, MultiPartParser
+from autogrd_kb.datasets import changing
+from autogrd_kb.datasets.adding import Details, add_profile, add_table
+from autogrd_kb.datasets.errors import require_ready
+from autogrd_kb.datasets.models import Dataset
+from autogrd_kb.datasets.reading import options_from_json, require_file
+from autogrd_kb.datasets.relatives import similar_datasets
+from autogrd_kb.evaluations.records import leaderboards
+from ranking.comparison import Standing
+from ranking.errors import InputError
+
+
+class DatasetFilter(django_filters.FilterSet):
+    owner = django_filters.CharFilter("owner__username")
+    mine = django_filters.BooleanFilter(method="filter_mine")
+    search = django_filters.CharFilter(method="filter_search", help_text="In the name or group.")
+
+    class Meta:
+        model = Dataset
+        fields = ["name", "task", "status", "group", "visibility", "origin"]
+
+    def filter_mine(self, queryset: Any, name: str, mine: bool) -> Any:
+        own = Q(owner=self.request.user)
+        return queryset.filter(own if mine else ~own)
+
+    def filter_search(self, queryset: Any, name: str, text: str) -> Any:
+        return queryset.filter(Q(name__icontains=text) | Q(group__icontains=text))
+
+
+class Verification(recommendations.Asking):
+    algorithms = serializers.ListField(
+        child=serializers.CharField(), min_length=1, required=False, help_text="Instead of `top`."
+    )
+    all = serializers.BooleanField(required=False, help_text="The whole catalogue.")
+
+
+class SimilarSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    group = serializers.CharField(allow_blank=True)
+    distance = serializers.FloatField()
+
+
+class BoardSerializer(serializers.Serializer):
+    metric = serializers.CharField()
+    protocol = serializers.CharField()
+    standings = described(list[Standing])
+
+
+def _take_details(given: dict[str, Any]) -> dict[str, str]:
+    return {field.name: given.pop(field.name) for field in fields(Details) if field.name in given}
+
+
+class Datasets(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
+    """Datasets that you can see, newest first."""
+
+    queryset = Dataset.objects.select_related("owner")
+    filterset_class = DatasetFilter
+    parser_classes = [JSONParser, MultiPartParser]
+
+    def get_serializer_class(self) -> type[shapes.DatasetSerializer]:
+        return shapes.DatasetSerializer if self.action == "list" else shapes.DatasetDetailSerializer
+
+    @extend_schema(
+        request={
+            "multipart/form-data": shapes.TableUpload,
+            "application/json": shapes.ProfileUpload,
+        },
+        responses={202: shapes.DatasetDetailSerializer},
+    )
+    def create(self, request: Request) -> Response:
+        """Add a table, or only its profile. The same again gives the same dataset."""
+        if request.content_type.startswith("multipart/"):
+            given = shapes.TableUpload.read(request.data)
+            file, details = given.pop("file"), Details(**_take_details(given))
+            added = add_table(self.user, file, options_from_json(given), details)
+        else:
+            given = shapes.ProfileUpload.read(request.data)
+            added = add_profile(self.user, details=Details(**_take_details(given)), **given)
+        return Response(self.get_serializer(added.dataset).data, 202)
+
+    @extend_schema(
+        request={"application/json": shapes.DatasetChange},
+        responses={200: shapes.DatasetDetailSerializer, 201: shapes.DatasetDetailSerializer},
+    )
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Change its details, or how its file is read.
+
+        Once it has results, another target or task makes a new dataset in its group: 201.
+        """
+        dataset = self.get_object()
+        given = shapes.DatasetChange.read(request.data)
+        details = _take_details(given)
+        if given:
+            if given.get("target", dataset.target) != dataset.target:
+                given = {"task": None, "positive_class": None} | given  # those were the old one's
+            options = options_from_json(dataset.options | given)
+            dataset = changing.correct_dataset(self.user, dataset, options)
+        dataset = changing.update_dataset(self.user, dataset, **details)
+        return Response(self.get_serializer(dataset).data, 200 if dataset.pk == int(pk) else 201)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Remove it with its file and results. The models are retrained without it."""
+        changing.delete_dataset(self.user, self.get_object())
+        return Response(status=204)
+
+    @extend_schema(responses={200: PROFILE_SCHEMA})
+    @action(["GET"], detail=True)
+    def profile(self, request: Request, pk: str) -> Response:
+        """The numbers that stand for the table, in the form that `POST` takes."""
+        dataset = self.get_object()
+        require_ready(dataset)
+        return Response(dataset.profile.data)
+
+    @extend_schema(request=None, responses={202: JobSerializer})
+    @action(["POST"], detail=True)
+    def reprofile(self, request: Request, pk: str) -> Response:
+        """Compute the profile again from the stored file."""
+        return Response(JobSerializer(changing.reprofile(self.user, self.get_object())).data, 202)
+
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    @action(["GET"], detail=True)
+    def file(self, request: Request, pk: str) -> FileResponse:
+        """The file as it was uploaded."""
+        dataset = self.get_object()
+        require_file(dataset)
+        return FileResponse(
+            dataset.file.open("rb"),
+            as_attachment=True,
+            filename=dataset.file_name,
+            content_type="application/octet-stream",
+        )
+
+    @extend_schema(responses=SimilarSerializer(many=True), filters=False)
+    @action(["GET"], detail=True)
+    def similar(self, request: Request, pk: str) -> Response:
+        """Datasets of the same task, nearest first by the distance between embeddings."""
+        return self._page_of(similar_datasets(self.user, self.get_object()))
+
+    @extend_schema(responses=BoardSerializer(many=True), filters=False)
+    @action(["GET"], detail=True)
+    def leaderboard(self, request: Request, pk: str) -> Response:
+        """Its algorithms, best first, for each metric and protocol."""
+        return self._page_of(leaderboards(self.get_object()))
+
+    @extend_schema(
+        parameters=[recommendations.Asking], responses={200: recommendations.ADVICE_SCHEMA}
+    )
+    @action(["GET"], detail=True)
+    def recommendation(self, request: Request, pk: str) -> Response:
+        """What to try on it, best first, and why."""
+        dataset = self.get_object()
+        given = recommendations.Asking.read(recommendations.asked_in_address(request))
+        question = recommendations.question_from(given)
+        answer = recommend(self.user, dataset, given.get("metric"), question)
+        return recommendations.advice_response(answer, dataset.pk)
+
+    @extend_schema(request={"application/json": Verification}, responses={202: JobSerializer})
+    @action(["POST"], detail=True)
+    def verify(self, request: Request, pk: str) -> Response:
+        """Have a worker cross-validate the top recommendations, three by default."""
+        dataset = self.get_object()
+        given = Verification.read(request.data)
+        if sum(bool(given.get(choice)) for choice in ("top", "algorithms", "all")) > 1:
+            raise InputError("Give only one of 'top', 'algorithms' and 'all'.")
+        if given.get("all") or given.get("algorithms"):
+            job = verifying.run_algorithms(self.user, dataset, given.get("algorithms"))
+        else:
+            top, question = (
+                given.get("top") or verifying.DEFAULT_TOP,
+                recommendations.question_from(given),
+            )
+            job = verifying.verify(self.user, dataset, top, given.get("metric"), question)
+        return Response(JobSerializer(job).data, 202)
+
+    def _page_of(self, records: Any) -> Response:
+        page = self.paginate_queryset(records) or []
+        return self.get_paginated_response([asdict(record) for record in page])

@@ -1,0 +1,65 @@
+import django_filters
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from autogrd_kb.api.endpoints.base import Endpoint
+from autogrd_kb.api.fields import IdFilter
+from autogrd_kb.datasets.work import cancel_job, retry_job
+from autogrd_kb.jobs.models import Job
+
+
+class JobSerializer(serializers.ModelSerializer):
+    owner = serializers.CharField(source="owner.username", allow_null=True)
+    algorithms = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Job
+        fields = [
+            "id",
+            "kind",
+            "state",
+            "stage",
+            "progress",
+            "attempts",
+            "error",
+            "dataset",
+            "algorithms",
+            "owner",
+            "created_at",
+            "started_at",
+            "finished_at",
+        ]
+
+    def get_algorithms(self, job: Job) -> list[str]:
+        return job.payload.get("algorithms", [])
+
+
+class JobFilter(django_filters.FilterSet):
+    dataset = IdFilter()
+
+    class Meta:
+        model = Job
+        fields = ["kind", "state"]
+
+
+class Jobs(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
+    """Work for the workers, newest first."""
+
+    queryset = Job.objects.select_related("owner")
+    serializer_class = JobSerializer
+    filterset_class = JobFilter
+
+    @extend_schema(request=None)
+    @action(["POST"], detail=True)
+    def cancel(self, request: Request, pk: str) -> Response:
+        """Stop a job. The results that it has stored are kept."""
+        return Response(JobSerializer(cancel_job(self.user, self.get_object())).data)
+
+    @extend_schema(request=None, responses={202: JobSerializer})
+    @action(["POST"], detail=True)
+    def retry(self, request: Request, pk: str) -> Response:
+        """Queue a failed or cancelled job's work as a new job."""
+        return Response(JobSerializer(retry_job(self.user, self.get_object())).data, 202)

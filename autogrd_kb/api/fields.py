@@ -1,0 +1,95 @@
+"""The strict pieces that requests are checked with."""
+
+import difflib
+import math
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import django_filters
+from django import forms
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from autogrd_kb.api.schema import schema_of
+from ranking.errors import InputError
+from ranking.profiles.codec import profile_from_json
+from ranking.profiles.profile import Profile
+
+LARGEST_ID = 2**63 - 1
+
+
+def unknown_field(name: str, known: Collection[str]) -> str:
+    near = difflib.get_close_matches(name, known, n=1)
+    remedy = f"Did you mean {near[0]!r}?" if near else f"The fields are: {', '.join(known)}."
+    return f"There is no such field. {remedy}"
+
+
+def printable(name: str) -> str:
+    return name[:100].encode(errors="replace").decode()
+
+
+class Input(serializers.Serializer):
+    """Refuses a field that it does not know: a misspelt `visibility` must not pass unseen."""
+
+    @classmethod
+    def read(cls, data: Any) -> dict[str, Any]:
+        serializer = cls(data=data)
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+    def to_internal_value(self, data: Any) -> Any:
+        unknown = data.keys() - self.fields.keys() if isinstance(data, Mapping) else ()
+        if unknown:
+            raise serializers.ValidationError(
+                {printable(name): unknown_field(name, self.fields) for name in sorted(unknown)}
+            )
+        return super().to_internal_value(data)
+
+
+class Finite(serializers.FloatField):
+    def to_internal_value(self, data: Any) -> float:
+        number = super().to_internal_value(data)
+        if not math.isfinite(number):
+            self.fail("invalid")
+        return number
+
+
+@extend_schema_field(schema_of(dict[str, str]))
+class TextMapping(serializers.JSONField):
+    """An object of strings, which in a form is sent as JSON text."""
+
+    def to_internal_value(self, data: Any) -> dict[str, str]:
+        mapping = super().to_internal_value(data)
+        if not isinstance(mapping, dict):
+            raise serializers.ValidationError("Send a JSON object whose values are strings.")
+        text = serializers.CharField(trim_whitespace=False).run_validation
+        return {text(key): text(value) for key, value in mapping.items()}
+
+
+PROFILE_SCHEMA = schema_of(Profile, format={"type": "integer"})
+
+
+@extend_schema_field(PROFILE_SCHEMA)
+class ProfileField(serializers.Field):
+    def to_internal_value(self, data: Any) -> Profile:
+        try:
+            return profile_from_json(data)
+        except InputError as error:
+            raise serializers.ValidationError(
+                str(error).encode(errors="replace").decode()
+            ) from None
+
+
+def described(hint: Any, **options: Any) -> serializers.JSONField:
+    """A read-only JSON field, with the schema of the Python type that it was made from."""
+    field = extend_schema_field(schema_of(hint))(type("Described", (serializers.JSONField,), {}))
+    return field(read_only=True, **options)
+
+
+@extend_schema_field(OpenApiTypes.INT)
+class IdFilter(django_filters.Filter):
+    field_class = forms.IntegerField
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, min_value=0, max_value=LARGEST_ID, **options)

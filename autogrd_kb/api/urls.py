@@ -1,0 +1,37 @@
+from django.urls import path
+from django.views.generic import TemplateView
+from drf_spectacular.views import SpectacularJSONAPIView
+from rest_framework.routers import SimpleRouter
+
+from autogrd_kb.api.endpoints import (
+    accounts,
+    datasets,
+    evaluations,
+    jobs,
+    models,
+    recommendations,
+    vocabulary,
+)
+
+router = SimpleRouter()
+for prefix, endpoint in {
+    "datasets": datasets.Datasets,
+    "recommendations": recommendations.Recommendations,
+    "evaluations": evaluations.Evaluations,
+    "families": vocabulary.Families,
+    "algorithms": vocabulary.Algorithms,
+    "metrics": vocabulary.Metrics,
+    "models": models.Models,
+    "rules": models.Rules,
+    "jobs": jobs.Jobs,
+    "audit": accounts.Audit,
+}.items():
+    router.register(prefix, endpoint, basename=prefix)
+
+app_name = "api"
+urlpatterns = [
+    *router.urls,
+    path("me/", accounts.Me.as_view(), name="me"),
+    path("schema/", SpectacularJSONAPIView.as_view(authentication_classes=[]), name="schema"),
+    path("docs/", TemplateView.as_view(template_name="api/docs.html"), name="docs"),
+]

@@ -1,0 +1,24 @@
+"""Refusals that come from the state of the knowledge base, and that waiting may cure."""
+
+from autogrd_kb.datasets.models import Dataset, DatasetStatus
+from ranking.errors import InputError
+
+
+class NotReady(InputError):
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        if dataset.status == DatasetStatus.FAILED:
+            super().__init__(f"The dataset {dataset.name!r} has failed: {dataset.error}")
+        else:
+            super().__init__(
+                f"The dataset {dataset.name!r} is pending. Ask again when it is ready."
+            )
+
+
+class TooMuchWork(InputError):
+    pass
+
+
+def require_ready(dataset: Dataset) -> None:
+    if not dataset.is_ready:
+        raise NotReady(dataset)

@@ -1,0 +1,85 @@
+"""Which other datasets are the same table, a later snapshot of it, or merely alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import Q
+
+from autogrd_kb.accounts.models import User
+from autogrd_kb.datasets.errors import require_ready
+from autogrd_kb.datasets.models import Dataset, DatasetProfile, DatasetQuerySet, Visibility
+
+
+@dataclass(frozen=True)
+class Relatives:
+    duplicate: Dataset | None  # the first with the same cells and target
+    group: str | None  # the group of the first with the same columns and target
+
+
+@dataclass(frozen=True)
+class Similar:
+    id: int
+    name: str
+    group: str
+    distance: float
+
+
+def group_to_join(dataset: Dataset) -> str:
+    """A dataset with no group belongs to the one that bears its name, once there is one."""
+    return dataset.group or dataset.name
+
+
+def find_relatives(user: User | None, content_hash: str, schema_hash: str) -> Relatives:
+    visible = Dataset.objects.visible_to(user)
+    sibling = _first(visible, schema_hash=schema_hash)
+    return Relatives(
+        _first(visible, content_hash=content_hash), group_to_join(sibling) if sibling else None
+    )
+
+
+def duplicate_of(user: User | None, dataset: Dataset) -> Dataset | None:
+    earlier = Dataset.objects.visible_to(user).filter(pk__lt=dataset.pk)
+    return _first(earlier, content_hash=dataset.content_hash)
+
+
+def offered_group(user: User | None, dataset: Dataset) -> str | None:
+    if dataset.group:
+        return None
+    earlier = Dataset.objects.visible_to(user).filter(pk__lt=dataset.pk)
+    sibling = _first(earlier, schema_hash=dataset.schema_hash)
+    return group_to_join(sibling) if sibling else None
+
+
+def join_duplicate(dataset: Dataset) -> None:
+    """Put a copy of a table in the original's group. Everyone may see a group's name."""
+    if not dataset.group:
+        shared = Dataset.objects.filter(visibility=Visibility.TEAM)
+        earlier = shared.filter(Q(pk__lt=dataset.pk) if dataset.pk else Q())
+        if original := _first(earlier, content_hash=dataset.content_hash):
+            dataset.group = group_to_join(original)
+
+
+def similar_datasets(user: User | None, dataset: Dataset) -> list[Similar]:
+    """The task's other datasets, nearest first by graphlet correlation distance."""
+    require_ready(dataset)
+    own = dataset.profile
+    if own.embedding is None:
+        return []
+    others = (
+        Dataset.objects.visible_to(user)
+        .filter(task=dataset.task, profile__embedding_version=own.embedding_version)
+        .exclude(pk=dataset.pk)
+    )
+    rows = list(others.values_list("pk", "name", "group", "profile__embedding"))
+    if not rows:
+        return []
+    distances = np.linalg.norm(
+        DatasetProfile.unpack([own.embedding]) - DatasetProfile.unpack(row[3] for row in rows),
+        axis=1,
+    )
+    nearest = np.argsort(distances, kind="stable")
+    return [Similar(*rows[i][:3], distance=float(distances[i])) for i in nearest]
+
+
+def _first(datasets: DatasetQuerySet, **hashes: str) -> Dataset | None:
+    return datasets.filter(**hashes).order_by("pk").first() if all(hashes.values()) else None

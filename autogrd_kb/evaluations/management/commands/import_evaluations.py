@@ -1,0 +1,75 @@
+from argparse import ArgumentParser
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from autogrd_kb.accounts.management.base import UseCaseCommand, add_user_option, user_named
+from autogrd_kb.evaluations.importing import Imported, import_results
+from autogrd_kb.evaluations.submission import RowsRefused
+from autogrd_kb.evaluations.vocabulary import find_dataset
+from ranking.results import ImportOptions
+
+SHOWN = 5
+
+
+class Command(UseCaseCommand):
+    help = (
+        "Import a file of results, whole or not at all: a long or wide table, cv_results_, or an "
+        "export of MLflow, Weka, OpenML or ASlib. Importing it again adds nothing."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--dry-run", action="store_true", help="only show how it is read")
+        parser.add_argument("--dataset", help="an id or a name, if the file names none")
+        for name in ("algorithm", "family", "metric", "protocol"):
+            parser.add_argument(f"--{name}", help="if the file names none")
+        parser.add_argument("--percent", action="store_true", help="scores are out of 100")
+        parser.add_argument(
+            "--column",
+            action="append",
+            default=[],
+            metavar="FIELD=COLUMN",
+            help="where a field is, if the guess is wrong",
+        )
+        for name in ("delimiter", "encoding", "decimal", "sheet"):
+            parser.add_argument(f"--{name}", help="if the guess is wrong")
+        parser.add_argument(
+            "--skip-unknown-datasets",
+            action="store_true",
+            help="leave out results of datasets that are not in the knowledge base",
+        )
+        add_user_option(parser)
+
+    def handle(self, file: Path, dry_run: bool, dataset: str | None, **options: Any) -> None:
+        user = user_named(options["user"])
+        given = {f.name: options[f.name] for f in fields(ImportOptions) if options.get(f.name)}
+        given["columns"] = dict(pair.partition("=")[::2] for pair in options["column"])
+        imported = import_results(
+            user,
+            file,
+            ImportOptions(**given),
+            dataset=find_dataset(user, dataset) if dataset else None,
+            dry_run=dry_run,
+            skip_unknown_datasets=options["skip_unknown_datasets"],
+        )
+        if dry_run:
+            self._show_reading(imported)
+        receipt = imported.receipt
+        if receipt is None:
+            raise RowsRefused(imported.problems)
+        self.stdout.write(
+            f"{'Would add' if dry_run else 'Added'} {receipt.created:,} results and "
+            f"{len(receipt.new_algorithms):,} algorithms; {receipt.repeated:,} were there already."
+        )
+        for note in (*imported.warnings, *receipt.notes):
+            self.stdout.write(note)
+
+    def _show_reading(self, imported: Imported) -> None:
+        self.stdout.write(f"Read {imported.rows:,} results, as {imported.format}.")
+        for field, origin in imported.mapping.items():
+            self.stdout.write(f"  {field:<12} {origin}")
+        self.stdout.write("The first of them:")
+        for row in imported.preview[:SHOWN]:
+            score = row.status if row.value is None else f"{row.value:.6g}"
+            self.stdout.write(f"  {row.dataset}  {row.algorithm}  {row.metric}  {score}")

@@ -1,0 +1,68 @@
+"""The records that every knowledge base starts with. Seeding again brings them up to date."""
+
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from autogrd_kb.datasets.models import Revision
+from autogrd_kb.evaluations.models import Algorithm, Family, Metric
+from ranking.catalogue import configurations
+from ranking.families import families_of
+from ranking.metrics import metrics_of
+from ranking.results.names import name_key, recognise
+from ranking.tasks import Task
+
+
+def seed_if_migrated() -> None:
+    """After a partial `migrate`, the tables may be missing or of another shape."""
+    executor = MigrationExecutor(connection)
+    if not executor.migration_plan(executor.loader.graph.leaf_nodes("evaluations")):
+        seed()
+
+
+@transaction.atomic
+def seed() -> None:
+    for task in Task:
+        Revision.objects.get_or_create(task=task.value)
+        _seed_metrics(task)
+        _seed_catalogue(task, _seed_families(task))
+
+
+def _seed_metrics(task: Task) -> None:
+    for metric in metrics_of(task):
+        Metric.objects.update_or_create(
+            name=metric.name, defaults={**Metric.fields_of(metric), "built_in": True}
+        )
+
+
+def _seed_families(task: Task) -> dict[str, Family]:
+    return {
+        family.name: Family.objects.update_or_create(
+            task=task.value,
+            name=family.name,
+            defaults={"title": family.title, "aliases": list(family.aliases)},
+        )[0]
+        for family in families_of(task)
+    }
+
+
+def _seed_catalogue(task: Task, families: dict[str, Family]) -> None:
+    def keep(name: str, family: str, **fields: object) -> Algorithm:
+        defaults = {"name": name, "family": families[family], "built_in": True, **fields}
+        return Algorithm.objects.update_or_create(
+            task=task.value, key=name_key(name), defaults=defaults
+        )[0]
+
+    Algorithm.objects.filter(task=task.value).update(runnable=False)
+    names = {name_key(entry.name) for entry in configurations(task)}
+    for entry in configurations(task):
+        known = recognise(entry.library, task)
+        has_library = known is not None and name_key(known.name) not in names
+        keep(
+            entry.name,
+            entry.family,
+            library=keep(known.name, known.family) if known and has_library else None,
+            description=entry.description,
+            runnable=True,
+            interpretable=entry.interpretable,
+            fast_to_predict=entry.fast_to_predict,
+        )
