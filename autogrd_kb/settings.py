@@ -172,6 +172,8 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
+        # Each reply already has a line of ours, so Django's is wanted only for its traceback.
+        "django.request": {"filters": [lambda record: bool(record.exc_info)]},
         "autogrd_kb": {"level": os.environ.get("AUTOGRD_LOG_LEVEL", "INFO").upper()},
     },
 }

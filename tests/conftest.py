@@ -20,4 +20,4 @@ for _name in list(os.environ):
 os.environ.update(AUTOGRD_DATA_DIR=_folder, DJANGO_SETTINGS_MODULE="tests.settings")
 django.setup()
 
-pytest_plugins = ["tests.harness.fixtures"]
+pytest_plugins = ["tests.harness.fixtures", "tests.harness.no_skips"]

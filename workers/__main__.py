@@ -28,7 +28,6 @@ def main(queue: str, processes: int | None) -> None:
     name = os.environ["AUTOGRD_WORKER"] = f"{queue}@{socket.gethostname()}:{os.getpid()}"
     # SIGTERM hands running jobs back at once, where Celery would wait for them, perhaps for hours.
     os.environ["REMAP_SIGTERM"] = "SIGQUIT"
-    os.environ["C_FORCE_ROOT"] = "1"  # the warning is about pickles, and messages are JSON
 
     from workers.app import app  # libraries read the variables above as they are imported
 

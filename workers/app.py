@@ -52,6 +52,7 @@ def run_job(job_id: int) -> None:
 @signals.setup_logging.connect
 def keep_the_servers_logging(**kwargs: Any) -> None:
     """Celery replaces the logging configuration unless this signal has a receiver."""
+    logging.captureWarnings(True)
 
 
 @signals.worker_process_init.connect

@@ -24,7 +24,7 @@ def _broker_settings() -> dict[str, Any]:
     if settings.REDIS_URL:
         return {"broker_url": settings.REDIS_URL, "worker_disable_prefetch": True}
     return {
-        "broker_url": "folder://",
+        "broker_url": "folder://localhost",
         "broker_transport": "autogrd_kb.jobs.transport:Transport",
         "broker_transport_options": {
             "folder": str(settings.DATA_DIR / "queue"),

@@ -8,7 +8,7 @@ import django
 from django.core.management import execute_from_command_line, get_commands
 
 from autogrd_kb.operations.outages import describe_outage
-from autogrd_kb.operations.schema import create_if_missing
+from autogrd_kb.operations.schema import migrate
 from ranking.errors import InputError
 
 
@@ -23,7 +23,7 @@ def main(argv: Sequence[str]) -> None:
         set_up_django()
         is_ours = bool(argv) and get_commands().get(argv[0], "").startswith("autogrd_kb.")
         if is_ours and not {"-h", "--help"} & set(argv):
-            create_if_missing()
+            migrate(only_if_new=True)
         execute_from_command_line(["autogrd manage", *argv])
     except InputError as error:
         print(error, file=sys.stderr)

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
+import psutil
 import psycopg2
 
 from autogrd_kb.operations.supervisor import Child, Program
@@ -41,7 +42,7 @@ class Server:
         self.output = []
         self.serving = None
         self._children = []
-        self._tokens = {}
+        self.tokens = {}
         self._clients = {}
 
     def __enter__(self):
@@ -61,6 +62,10 @@ class Server:
         self._children.append(child)
         return child
 
+    def spawn_web(self):
+        settings = "python:autogrd_kb.operations.gunicorn_settings"
+        return self.spawn("gunicorn", "-c", settings, "--bind", f"127.0.0.1:{self.port}")
+
     def start(self):
         self.serving = self.spawn("autogrd", "serve", "--port", str(self.port))
         self.wait_until_ready()
@@ -76,6 +81,11 @@ class Server:
             client.close()
         while self._children:
             self._children.pop().kill()
+
+    def worker(self, queue="main"):
+        """The parent process of the queue's worker."""
+        started = psutil.Process(self.serving.process.pid).children()
+        return next(each for each in started if each.cmdline()[-2:] == ["workers", queue])
 
     def probe(self, path="/readyz"):
         with suppress(httpx.TransportError):
@@ -104,9 +114,9 @@ class Server:
 
     def token(self, user="ann"):
         """A read-write token. "admin" is the admin; any other name becomes a contributor."""
-        if user not in self._tokens:
-            self._tokens[user] = self.manage("create_token", user).stdout.strip()
-        return self._tokens[user]
+        if user not in self.tokens:
+            self.tokens[user] = self.manage("create_token", user).stdout.strip()
+        return self.tokens[user]
 
     def api(self, user="ann"):
         """An HTTP client rooted at /api/v1/."""

@@ -1,0 +1,83 @@
+"""Redis and PostgreSQL go away, and come back."""
+
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from tests.faults.scene import Scene
+from tests.harness.contributions import advice_for, results_for, status_of, submit, upload
+from tests.harness.processes import family_of
+
+pytestmark = [pytest.mark.live, pytest.mark.slow, pytest.mark.team]
+PROMPT_SECONDS = 20  # a publish is bounded to one second; an unbounded one would never return
+
+
+@pytest.fixture(scope="module")
+def shared_scene(make_shared_server, tmp_path_factory):
+    return Scene(make_shared_server, "team", tmp_path_factory.mktemp("traps"))
+
+
+@contextmanager
+def killed(redis):
+    redis.kill()
+    try:
+        yield
+    finally:
+        redis.start()
+
+
+@contextmanager
+def frozen(redis):
+    redis.freeze()
+    try:
+        yield
+    finally:
+        redis.thaw()
+
+
+@pytest.mark.parametrize("outage", [killed, frozen])
+def test_without_redis_users_are_served_and_jobs_catch_up_later(scene, outage):
+    with outage(scene.server.redis):
+        started = time.monotonic()
+        dataset = upload(scene.api)
+        submit(scene.api, scene.datasets[0])
+        assert time.monotonic() - started < PROMPT_SECONDS
+        assert advice_for(scene.api, scene.datasets[0])["algorithms"]
+        assert status_of(scene.api, dataset) == "pending"
+        reply = scene.server.probe()
+        assert (reply.status_code, reply.json()["checks"]["broker"]) == (503, False)
+    scene.assert_caught_up()
+    assert status_of(scene.api, dataset) == "ready"
+
+
+def test_messages_flushed_from_redis_are_sent_again(scene):
+    busy = [scene.catch_training(), scene.catch_profile()[0]]
+    datasets = [upload(scene.api) for _ in range(3)]
+    assert scene.server.redis.client.llen("main") > 0
+    scene.server.redis.client.flushall()
+    for caught in busy:
+        caught.release()
+    scene.assert_caught_up()
+    assert {status_of(scene.api, dataset) for dataset in datasets} == {"ready"}
+
+
+def test_without_postgres_replies_are_a_clear_503_and_then_all_recovers(scene, postgres):
+    caught, dataset = scene.catch_profile()
+    processes = family_of(scene.server.serving.process.pid)
+    results = results_for(scene.datasets[0])
+    with killed(postgres):
+        caught.release()  # into a database that is not there
+        for reply in (scene.api.get("datasets/"), scene.api.post("evaluations/", json=results)):
+            assert (reply.status_code, reply.json()["code"]) == (503, "database_unavailable")
+            assert reply.headers["Retry-After"]
+        assert scene.server.probe("/healthz").status_code == 200
+        assert scene.server.probe("/readyz").json()["checks"]["database"] is False
+
+    for _ in range(2):
+        assert scene.api.post("evaluations/", json=results).is_success
+    scene.assert_caught_up()
+    assert status_of(scene.api, dataset) == "ready"
+    stored = f"SELECT count(*) FROM evaluations_evaluation WHERE key = '{results[0]['key']}'"
+    assert scene.server.sql(stored) == [(1,)]
+    assert all(process.is_running() for process in processes)

@@ -1,0 +1,97 @@
+"""What each release wrote still opens, and a damaged archive changes nothing."""
+
+import json
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from autogrd_kb.accounts.models import User
+from autogrd_kb.datasets.models import Dataset
+from autogrd_kb.operations.archive.importing import import_archive
+from ranking.errors import InputError
+from tests.harness.contributions import advice_for, seed_knowledge
+
+RELEASES = sorted((Path(__file__).parent / "stored").iterdir())
+ARCHIVE = RELEASES[0] / "archive.zip"
+
+
+@pytest.mark.live
+@pytest.mark.slow
+@pytest.mark.parametrize("form", ["data-folder", "archive"])
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_a_releases_knowledge_base_opens_and_advises_as_it_did(make_server, release, form):
+    then = json.loads((release / "facts.json").read_text())
+    server = make_server(start=False)
+    if form == "archive":
+        server.manage("import", release / "archive.zip")
+    else:
+        with ZipFile(release / "data-folder.zip") as stored:
+            stored.extractall(server.folder)
+    server.tokens["ann"] = then["token"]
+    api = server.start().api("ann")
+
+    assert api.get("evaluations/").json()["count"] == then["results"]
+    advice = advice_for(api, then["dataset"])
+    assert [each["name"] for each in advice["algorithms"]] == then["algorithms"]
+    assert not server.sql("SELECT id FROM advice_trainedmodel WHERE damaged")
+    assert advice_for(api, seed_knowledge(server, datasets=1)[0])["model"] != advice["model"]
+
+
+def edited(member, edit):
+    def write(path):
+        with ZipFile(ARCHIVE) as original, ZipFile(path, "w") as copy:
+            last = [name for name in original.namelist() if member in name][-1]
+            for name in original.namelist():
+                content = original.read(name)
+                if (content := edit(content) if name == last else content) is not None:
+                    copy.writestr(name, content)
+
+    return write
+
+
+def replacing(member, old, new):
+    return edited(member, lambda content: content.replace(old, new, 1))
+
+
+DAMAGE = {
+    "empty": lambda path: path.touch(),
+    "cut short": lambda path: path.write_bytes(ARCHIVE.read_bytes()[:-100]),
+    "no manifest": edited("manifest", lambda content: None),
+    "a file is missing": edited("files/", lambda content: None),
+    "a record is missing": edited("evaluation.jsonl", lambda content: content.partition(b"\n")[2]),
+    "a record is cut": edited("evaluation.jsonl", lambda content: content[:-20]),
+    "a dangling id": replacing("evaluation.jsonl", b'"dataset_id": ', b'"dataset_id": 99'),
+    "a broken constraint": replacing("dataset.jsonl", b'"ready"', b'"odd"'),
+    "a path outside": replacing("dataset.jsonl", b'"datasets/', b'"../'),
+}
+
+
+@pytest.fixture
+def files(db, settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "files"
+    User.objects.create_superuser("before")
+    return lambda: [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
+
+
+def test_a_sound_archive_is_loaded_with_its_files(files):
+    import_archive(ARCHIVE)
+    assert not User.objects.filter(username="before").exists()
+    assert len(files()) == Dataset.objects.exclude(file="").count() > 0
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_archive_changes_nothing(files, tmp_path, damage):
+    DAMAGE[damage](tmp_path / "kb.zip")
+    with pytest.raises(InputError, match="Nothing was changed"):
+        import_archive(tmp_path / "kb.zip")
+    assert (User.objects.get().username, Dataset.objects.count(), files()) == ("before", 0, [])
+
+
+@pytest.mark.parametrize(
+    "newer", [(b'"format": ', b'"format": 9'), (b"0001_initial", b"9999_future")]
+)
+def test_a_newer_releases_archive_asks_for_an_upgrade(files, tmp_path, newer):
+    replacing("manifest", *newer)(tmp_path / "kb.zip")
+    with pytest.raises(InputError, match="Upgrade"):
+        import_archive(tmp_path / "kb.zip")
