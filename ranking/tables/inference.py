@@ -143,7 +143,10 @@ def _readings(
     fitting = {key: pair for key, pair in found.items() if fits(pair[1])}
     as_text = _as_text(distinct, options, declared)
     # Among labels, "none" or "-" is one more label, though the others be numbers or yes and no.
-    has_words = is_label and len(as_text.text(cells).drop_null()) > counts.sum()
+    # So it is beside a single other value, as in "none" or "yes".
+    has_words = (is_label or (len(distinct) == 1 and not insisted)) and (
+        len(as_text.text(cells).drop_null()) > counts.sum()
+    )
     if fitting and not has_words:
         best = max(counts[readable].sum() for _, readable in fitting.values())
         return _Readings({k: s for k, (s, r) in fitting.items() if counts[r].sum() == best})

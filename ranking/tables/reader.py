@@ -10,6 +10,8 @@ from ranking.limits import Limits
 from ranking.tables.census import content_hash, schema_hash
 from ranking.tables.columns import feature_values
 from ranking.tables.formats import Readable, file_name, open_source
+from ranking.tables.leaks import leak_warnings
+from ranking.tables.loader import loader_code
 from ranking.tables.names import listed
 from ranking.tables.reading import Reading, read_source
 from ranking.tables.spelling import Kind
@@ -34,7 +36,7 @@ def read_table(
     limits = limits or Limits.from_environment()
     with open_source(source, options, limits) as opened:
         return build_table(
-            read_source(opened, options, max_rows, limits), name or file_name(source)
+            read_source(opened, options, max_rows, limits), file_name(name or source)
         )
 
 
@@ -67,6 +69,7 @@ def build_table(reading: Reading, file: str) -> Table:
             day_first=spellings.day_first,
             time_column=reading.time_column,
             group_column=reading.group_column,
+            loader=loader_code(reading, file),
         ),
         rows=reading.rows,
         positions=reading.positions,
@@ -74,7 +77,7 @@ def build_table(reading: Reading, file: str) -> Table:
         times=_times(reading),
         groups=_groups(reading),
         columns=reading.columns,
-        warnings=reading.warnings,
+        warnings=reading.warnings + leak_warnings(features, values, target.task),
         content_hash=content_hash(reading.censuses, target.name),
         schema_hash=schema_hash(reading.censuses, target.name),
     )

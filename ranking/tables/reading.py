@@ -44,6 +44,7 @@ class Reading:
     time_column: str | None
     group_column: str | None
     rows: int
+    repeated_headers: int
     sample: pa.RecordBatch
     positions: np.ndarray
     censuses: Mapping[str, Census]
@@ -103,6 +104,7 @@ def read_source(
         time_column=time_column,
         group_column=group_column,
         rows=reservoir.seen,
+        repeated_headers=rows.repeated_headers,
         sample=sample,
         positions=positions,
         censuses=censuses,

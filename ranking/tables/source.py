@@ -16,7 +16,9 @@ class LoaderNeeds:
 
     file: str
     as_text: tuple[str, ...] = ()  # columns that pandas would convert wrongly
+    missing: tuple[str, ...] = ()  # cells that mean missing in every column
     keep_words: bool = False  # a word such as "NA" or "None" is a real value
+    decimal: str = "."
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,9 @@ class Source:
     names: tuple[str, ...]  # distinct, and none blank
     batches: Callable[[], Iterator[pa.RecordBatch]]  # may be called again
     how: str  # the format and dialect, for the user
-    code: Callable[[LoaderNeeds], str] = lambda needs: ""  # pandas code that sets `frame`
+    code: Callable[[LoaderNeeds], str] | None = None  # pandas code that sets `frame`
+    all_text: bool = False  # that code leaves text as text, where read_csv would convert it
+    takes_decimal: bool = False  # and whether it heeds `LoaderNeeds.decimal`
     header: tuple[str, ...] | None = None  # the names as a text file or sheet spells them
     unnamed: frozenset[str] = frozenset()  # columns that the reader had to name
     declared: Mapping[str, ColumnType] = field(default_factory=dict)  # by the file itself

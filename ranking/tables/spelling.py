@@ -1,6 +1,7 @@
 """How a column's cells are written, and their values once that is known."""
 
 import contextlib
+import math
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
@@ -42,6 +43,11 @@ class Spelling:
     decimal: str = "."
     formats: tuple[str, ...] = ()  # of dates
 
+    @property
+    def missing_numbers(self) -> tuple[float, ...]:
+        """The user's codes for missing, such as −999."""
+        return _missing_numbers(self.missing)
+
     def text(self, cells: pa.Array) -> pa.Array:
         """The cells as trimmed strings, null where missing."""
         trimmed = pc.utf8_trim_whitespace(pc.cast(cells, pa.string()))
@@ -59,7 +65,7 @@ class Spelling:
             text = self.text(cells)
             values = self._parse(text)
             strays = text.filter(np.isnan(values)).drop_null().to_pylist()
-        if self.kind == Kind.NUMBER and (codes := _missing_numbers(self.missing)):
+        if self.kind == Kind.NUMBER and (codes := self.missing_numbers):
             values = np.where(np.isin(values, codes), np.nan, values)
         return values, strays
 
@@ -93,9 +99,8 @@ def _value_set(words: frozenset[str]) -> pa.Array:
 
 @lru_cache(maxsize=64)
 def _missing_numbers(words: frozenset[str]) -> tuple[float, ...]:
-    """The user's codes for missing, such as −999."""
     codes = []
     for word in words - MISSING_VALUE:
         with contextlib.suppress(ValueError):
             codes.append(float(word))
-    return tuple(codes)
+    return tuple(sorted(filter(math.isfinite, codes)))

@@ -16,9 +16,10 @@ import pyarrow.csv
 
 from ranking.errors import InputError
 from ranking.limits import Limits
+from ranking.tables.formats import code
 from ranking.tables.formats.dialect import DELIMITERS, LONGEST_ROW, SPACES, Dialect, find_dialect
 from ranking.tables.formats.encoding import Text
-from ranking.tables.formats.header import HEAD_ROWS, filled, find_heading
+from ranking.tables.formats.header import HEAD_ROWS, Heading, filled, find_heading
 from ranking.tables.formats.packing import CHUNK
 from ranking.tables.names import counted
 from ranking.tables.source import LoaderNeeds, Source, batch_rows, text_batch
@@ -54,6 +55,8 @@ def open_delimited(text: Text, options: ReadOptions, limits: Limits) -> Source:
         names=heading.names,
         batches=file.batches,
         how=f"text separated by {mark}, {text.encoding}, {'a' if heading.header else 'no'} header",
+        code=lambda needs: _loader(file, heading, skipped + heading.first_row, needs),
+        takes_decimal=True,
         header=heading.header,
         unnamed=heading.unnamed,
         likely_decimal="," if dialect.delimiter == ";" else ".",
@@ -86,6 +89,7 @@ class _File:
     names: tuple[str, ...]
     skipped_lines: int
     quotes_checked: bool = False
+    overlong_rows: bool = False  # some end in more delimiters than they need
 
     def batches(self) -> Iterator[pa.RecordBatch]:
         done = 0
@@ -118,6 +122,7 @@ class _File:
                 if len(row) == width:
                     yield line, row
                 elif len(row) > width and not filled(row[width:]):
+                    self.overlong_rows = True
                     yield line, row[:width]
                 elif filled(row):
                     raise self._ragged(line, len(row), is_last=not stream.read(CHUNK).strip())
@@ -185,6 +190,33 @@ class _File:
             f"The row on line {line} has {counted(cells, 'cell')} where the table has "
             f"{counted(width, 'column')}. {remedy}"
         )
+
+
+def _loader(file: _File, heading: Heading, first_row: int, needs: LoaderNeeds) -> str:
+    dialect, packed = file.dialect, file.text.file
+    lines, stream = [], repr(needs.file)
+    keywords = code.compression_keyword(packed, needs.file)
+    if not packed.alone:
+        (lines, stream), keywords = code.binary_file(packed, needs.file), {}
+    unusual = {
+        "sep": (r"\s+" if dialect.delimiter == SPACES else dialect.delimiter, ","),
+        "quotechar": (dialect.quote, '"'),
+        "escapechar": (dialect.escape, None),
+        "skipinitialspace": (dialect.padded, False),
+        "decimal": (needs.decimal, "."),
+        "encoding": (file.text.encoding, "utf-8"),
+    }
+    keywords |= {name: repr(value) for name, (value, usual) in unusual.items() if value != usual}
+    own_names = heading.header == heading.names and not file.overlong_rows
+    if skipped := first_row - own_names:
+        keywords["skiprows"] = str(skipped)
+    if not own_names:
+        keywords["names"] = code.names_of(heading.names)
+    if file.overlong_rows:
+        keywords["usecols"] = f"range({len(heading.names)})"
+    return "\n".join(
+        [*lines, code.call("pd.read_csv", stream, keywords | code.text_keywords(needs))]
+    )
 
 
 def _has_line_break(cells: pa.Array) -> bool:

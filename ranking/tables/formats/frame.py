@@ -32,10 +32,6 @@ def open_frame(frame: Any, limits: Limits) -> Source:
     if not labels:
         raise InputError("The frame is empty: it has no columns.")
     names, _, notes = distinct_names(labels)
-    # Layout names the user's own columns, so stray spaces stay where they are.
-    names = tuple(
-        label if label.strip() == name else name for label, name in zip(labels, names, strict=True)
-    )
     whole = pa.table(columns, names=names)
 
     def batches() -> Iterator[pa.RecordBatch]:

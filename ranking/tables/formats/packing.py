@@ -20,7 +20,15 @@ _STREAMS: dict[str, tuple[tuple[bytes, ...], Callable[[Path], Any]]] = {
     "bz2": (tuple(b"BZh%d1AY" % level for level in range(1, 10)), bz2.open),
     "xz": ((b"\xfd7zXZ\0",), lzma.open),
 }
-_DAMAGE = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _PAPERWORK = ("readme", "license", "licence")
 
@@ -30,7 +38,8 @@ class File:
     path: Path  # of the unpacked bytes
     start: bytes
     compression: str | None = None
-    member: str | None = None  # its name in a zip that holds other files too
+    member: str | None = None  # its name in a zip
+    alone: bool = True  # in that zip
 
 
 def unpack(path: Path, scratch: Path, limits: Limits) -> File:
@@ -40,7 +49,7 @@ def unpack(path: Path, scratch: Path, limits: Limits) -> File:
     if compression is None and not start.startswith((b"PK\3\4", b"PK\5\6")):
         return File(path, start)
 
-    unpacked, member = scratch / "unpacked", None
+    unpacked, member, alone = scratch / "unpacked", None, True
     with unpacked.open("wb") as sink:
         try:
             if compression is not None:
@@ -50,20 +59,19 @@ def unpack(path: Path, scratch: Path, limits: Limits) -> File:
                 with zipfile.ZipFile(path) as archive:
                     limits.check_bytes(sum(entry.file_size for entry in archive.infolist()))
                     if _WORKBOOK_PARTS & set(archive.namelist()):
-                        _verify(archive)
                         return File(path, start)
                     entry = _only_table(archive)
-                    member = entry.filename if len(archive.infolist()) > 1 else None
+                    member, alone = entry.filename, len(archive.infolist()) == 1
                     with archive.open(entry) as stream:
                         _copy(stream, sink, limits)
         except InputError:
             raise
-        except (*_DAMAGE, NotImplementedError) as error:
+        except DAMAGE as error:
             raise InputError(
                 f"The {compression or 'zip or Excel'} file is truncated or damaged ({error}). "
                 "Copy or export it again."
             ) from None
-    return File(unpacked, _start(unpacked), compression or "zip", member)
+    return File(unpacked, _start(unpacked), compression or "zip", member, alone)
 
 
 def _start(path: Path) -> bytes:
@@ -87,12 +95,6 @@ def _copy(stream: IO[bytes], sink: IO[bytes], limits: Limits) -> None:
         size += len(chunk)
         limits.check_bytes(size)
         sink.write(chunk)
-
-
-def _verify(archive: zipfile.ZipFile) -> None:
-    """Read every part through, which fails if one is larger than it claims."""
-    if damaged := archive.testzip():
-        raise zipfile.BadZipFile(f"{damaged!r} fails its checksum")
 
 
 def _only_table(archive: zipfile.ZipFile) -> zipfile.ZipInfo:

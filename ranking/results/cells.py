@@ -1,0 +1,95 @@
+"""One cell of a results file: a score, a status, a duration or parameters."""
+
+import ast
+import json
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import pyarrow as pa
+
+from ranking.errors import InputError
+from ranking.records import Status
+from ranking.tables.numbers import parse_numbers
+from ranking.tables.spelling import MISSING_VALUE
+
+_STATUS_WORDS = {
+    Status.OK: "ok finished success succeeded successful complete completed done",
+    Status.FAILED: "failed fail failure error err crash crashed killed other notapplicable dnf",
+    Status.TIMEOUT: "timeout timedout",
+    Status.OUT_OF_MEMORY: "outofmemory memout oom memoryerror",
+}
+_STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in words.split()}
+_UNFINISHED = ("running", "scheduled", "pending", "waiting", "unfinished", "skipped", "notrun")
+_SPREAD = re.compile(r"(?<=[\d%]) *(?:(?:±|\+/?-) *[\d.,]+ *%?|\([±\d.,% ]+\))?[ *]*$")
+_SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "min": 60, "h": 3600, "d": 86400, "": 1}
+_LONGEST_PARAMS = 20_000
+
+
+def is_blank(cell: str) -> bool:
+    return cell in MISSING_VALUE
+
+
+def is_unfinished(cell: str) -> bool:
+    return _word(cell) in _UNFINISHED
+
+
+def find_status(cell: str) -> Status | None:
+    return _STATUSES.get(_word(cell))
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that these scores use; None if they are all like 1,234, which could be either."""
+    commas = [cell for cell in cells if re.search(r"\d,\d", cell)]
+    if any(re.search(r"\d,(\d\d?|\d{4,})(?![\d,])|(^|\D)0,|\.\d+,", cell) for cell in commas):
+        return ","
+    return "." if not commas or any("." in cell for cell in commas) else None
+
+
+def read_number(cell: str, decimal: str) -> float:
+    """A score, without a spread that follows it: `0.91 ± 0.02` is 0.91, and `91%` is too."""
+    bare = _SPREAD.sub("", cell[:200])
+    if decimal == "." or not re.fullmatch(r"[+-]?[1-9]\d{0,2}(\.\d{3})+", bare):
+        try:
+            return float(bare if decimal == "." else bare.replace(",", "."))
+        except ValueError:
+            pass
+    value = float(parse_numbers(pa.array([bare]), decimal)[0])
+    if math.isnan(value):
+        raise InputError(
+            f"{cell[:60]!r} is not a number. Give a score, or 'failed' or 'timeout' for a run "
+            "that gave none."
+        )
+    return value
+
+
+def read_seconds(cell: str) -> float | None:
+    """`7.6`, `7.6s` or `1.2min`. A time is a side matter, so an odd one is left out."""
+    found = re.fullmatch(r"(\d{1,12}(?:[.,]\d+)?(?:[eE]-\d+)?) *([a-z]*)", cell)
+    if found is None or found[2] not in _SECONDS:
+        return None
+    return float(found[1].replace(",", ".")) * _SECONDS[found[2]]
+
+
+def read_params(cell: str) -> dict[str, Any]:
+    """JSON or a Python dict. Anything else is kept as text, which still tells runs apart."""
+    value = read_literal(cell)
+    return value if isinstance(value, dict) else {"options": cell}
+
+
+def read_literal(cell: str) -> Any:
+    if len(cell) <= _LONGEST_PARAMS:
+        # NumPy 2 writes its scalars as np.float64(0.1).
+        python = re.sub(r"\bnp\.\w+\(([^()]*)\)", r"\1", cell) if "\\" not in cell else ""
+        for parse, text in ((json.loads, cell), (ast.literal_eval, python)):
+            if parse is json.loads or re.match(r"[{(\[]|(True|False|None)$", text):
+                try:
+                    return json.loads(json.dumps(parse(text), allow_nan=False))
+                except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                    continue
+    return cell
+
+
+def _word(cell: str) -> str:
+    return re.sub(r"[\s_-]", "", cell.lower())

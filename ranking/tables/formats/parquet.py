@@ -1,0 +1,81 @@
+"""Parquet, a batch of rows at a time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ranking.errors import InputError
+from ranking.limits import Limits
+from ranking.tables.formats import code
+from ranking.tables.formats.frame import declared_types, plain_cells
+from ranking.tables.formats.packing import File
+from ranking.tables.names import distinct_names
+from ranking.tables.source import LoaderNeeds, Source, batch_rows
+
+MAGIC = b"PAR1"
+
+
+def open_parquet(file: File, limits: Limits) -> Source:
+    with _opened(file) as parquet:
+        facts, schema = parquet.metadata, parquet.schema_arrow
+        stored = [facts.row_group(group).total_byte_size for group in range(facts.num_row_groups)]
+        index = (schema.pandas_metadata or {}).get("index_columns", [])
+        labels = schema.names
+    limits.check_columns(len(labels))
+    # Runs of equal values take almost no space, so each cell counts as at least a byte.
+    limits.check_bytes(max(sum(stored), facts.num_rows * len(labels)))
+    places = [p for p, label in enumerate(labels) if not label.startswith("__index_level_")]
+    if not places:
+        raise InputError("The Parquet file is empty: it has no columns.")
+    given = [labels[place] for place in places]
+    names, unnamed, notes = distinct_names(given)
+    schema = pa.schema([schema.field(p).with_name(n) for p, n in zip(places, names, strict=True)])
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        text_bytes = 0
+        with _opened(file) as parquet:
+            for batch in parquet.iter_batches(2 * batch_rows(len(names)), use_threads=False):
+                batch.validate(full=True)
+                columns = [plain_cells(batch.column(place)) for place in places]
+                text_bytes += sum(c.nbytes for c in columns if pa.types.is_string(c.type))
+                limits.check_bytes(text_bytes)
+                yield pa.record_batch(columns, names=names)
+
+    def loader(needs: LoaderNeeds) -> str:
+        lines, stream = code.binary_file(file, needs.file)
+        lines.append(f"frame = pd.read_parquet({stream})")
+        if any(label in given for label in index):
+            lines.append(f"frame = frame.reset_index().rename(columns=str)[{code.list_of(given)}]")
+        if list(names) != given or any(name.isdigit() for name in names):
+            lines.append(f"frame.columns = {code.list_of(names)}")
+        for field in schema:
+            cells = f"frame[{field.name!r}]"
+            if pa.types.is_decimal(field.type):
+                lines.append(f"{cells} = {cells}.astype(float)")
+            elif pa.types.is_date(field.type):
+                lines.append(f"{cells} = pd.to_datetime({cells})")
+            elif pa.types.is_duration(field.type):
+                lines.append(f"{cells} = {cells}.dt.total_seconds()")
+        return "\n".join(lines)
+
+    declared = declared_types(schema)
+    return Source(
+        names, batches, "Parquet", loader, unnamed=unnamed, declared=declared, notes=notes
+    )
+
+
+@contextmanager
+def _opened(file: File) -> Iterator[pq.ParquetFile]:
+    try:
+        with pq.ParquetFile(
+            file.path, buffer_size=2**16, pre_buffer=False, page_checksum_verification=True
+        ) as parquet:
+            yield parquet
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError):
+        raise InputError(
+            "The Parquet file is truncated or damaged. Copy or export it again."
+        ) from None

@@ -1,0 +1,54 @@
+"""Find columns that give the target away.
+
+Rows are put in the order of one column. If neighbours then agree on the target almost as well as
+they possibly could, that column alone predicts it.
+"""
+
+import numpy as np
+import pandas as pd
+
+from ranking.sampling import sample_rows
+from ranking.tables.names import listed
+from ranking.tasks import Task
+
+_ROWS = 3000
+# The disagreement that may remain, as a share of that between rows in random order. For a
+# regression, 0.002 is a rank correlation of about 0.999.
+_TOLERANCE = {Task.CLASSIFICATION: 0.02, Task.REGRESSION: 0.002}
+_LEAST_EVIDENCE = 14  # neighbours that would disagree by chance
+
+
+def leak_warnings(features: pd.DataFrame, target: np.ndarray, task: Task) -> tuple[str, ...]:
+    # Shuffled, or a file sorted by its target would make every column's ties agree.
+    rows = np.random.default_rng(0).permutation(sample_rows(target, task, _ROWS, seed=0))
+    outcome = target[rows]
+    if task == Task.REGRESSION:
+        outcome = pd.Series(outcome).rank().to_numpy()
+    if np.count_nonzero(outcome[1:] != outcome[:-1]) < _LEAST_EVIDENCE:
+        return ()
+    chance = _disagreement(outcome, task).mean()
+    allowed = _TOLERANCE[task] * chance
+    unavoidable = _disagreement(np.sort(outcome), task).mean()
+
+    leaks = []
+    for name, column in features.items():
+        ordered = not isinstance(column.dtype, pd.CategoricalDtype)
+        values = (column.to_numpy() if ordered else column.cat.codes.to_numpy())[rows]
+        order = np.argsort(values, kind="stable")
+        values, costs = values[order], _disagreement(outcome[order], task)
+        tied = (values[1:] == values[:-1]) | pd.isna(values[:-1])
+        by_level = tied.mean() >= 0.7 and costs[tied].mean() <= allowed
+        by_order = ordered and unavoidable <= chance / 5 and costs.mean() <= unavoidable + allowed
+        if by_level or by_order:
+            leaks.append(str(name))
+    if not leaks:
+        return ()
+    return (
+        f"Possible leak: the target is predicted almost perfectly by {listed(leaks)} alone. If "
+        "such a column gives the answer away, or is not known at the time of prediction, ignore it.",
+    )
+
+
+def _disagreement(outcome: np.ndarray, task: Task) -> np.ndarray:
+    steps = np.diff(outcome)
+    return steps**2 if task == Task.REGRESSION else (steps != 0).astype(float)
