@@ -1,7 +1,8 @@
-"""The jobs that train models and run algorithms."""
+"""The jobs that train models and run algorithms.
 
-from autogrd_kb.advice.running import run_on_dataset
-from autogrd_kb.advice.training import retrain_task
+Each imports its work when it starts: a web process loads this module just to cancel a job.
+"""
+
 from autogrd_kb.jobs.attempt import Attempt
 from autogrd_kb.jobs.models import Kind
 from autogrd_kb.jobs.registry import handler
@@ -9,12 +10,16 @@ from autogrd_kb.jobs.registry import handler
 
 @handler(Kind.TRAIN)
 def train_models(attempt: Attempt) -> None:
+    from autogrd_kb.advice.training import retrain_task
+
     payload = attempt.job.payload
     retrain_task(attempt, payload["task"], force=payload.get("force", False))
 
 
 @handler(Kind.EVALUATE)
 def evaluate_algorithms(attempt: Attempt) -> None:
+    from autogrd_kb.advice.running import run_on_dataset
+
     job = attempt.job
     if job.dataset:
         run_on_dataset(attempt, job.dataset, job.payload["algorithms"])

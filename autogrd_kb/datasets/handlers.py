@@ -7,7 +7,6 @@ from autogrd_kb.datasets.revisions import note_change
 from autogrd_kb.jobs.attempt import Attempt
 from autogrd_kb.jobs.models import Job, Kind
 from autogrd_kb.jobs.registry import handler
-from ranking.profiles.compute import compute_profile
 
 # The share of the work that is done when each stage begins.
 STAGES = {"reading": 0.0, "statistics": 0.1, "embedding": 0.15, "probes": 0.6}
@@ -28,6 +27,9 @@ def _mark_pending(job: Job) -> None:
 
 @handler(Kind.PROFILE, on_failure=_mark_failed, on_retry=_mark_pending)
 def profile_dataset(attempt: Attempt) -> None:
+    # Imported here because a web process loads this module just to cancel a job.
+    from ranking.profiles.compute import compute_profile
+
     def begin(stage: str) -> None:
         attempt.report(stage, STAGES[stage])
 

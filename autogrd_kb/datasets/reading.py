@@ -65,6 +65,8 @@ def require_file(dataset: Dataset) -> None:
             f"The server has only the profile of {dataset.name!r}, not its file. Do this where "
             "the table is, with the client or the command line."
         )
+    if not dataset.file.storage.exists(dataset.file.name):
+        raise InputError("The stored file is gone. Restore it from a backup, or upload it again.")
 
 
 def read_file(file: File, name: str, options: ReadOptions) -> Table:
@@ -74,8 +76,6 @@ def read_file(file: File, name: str, options: ReadOptions) -> Table:
 
 def read_dataset(dataset: Dataset) -> Table:
     require_file(dataset)
-    if not dataset.file.storage.exists(dataset.file.name):
-        raise InputError("The stored file is gone. Restore it from a backup, or upload it again.")
     return read_file(dataset.file, dataset.file_name, options_of(dataset))
 
 

@@ -1,0 +1,55 @@
+import pytest
+from django.core.cache import cache
+
+from tests.harness.inline import run_jobs
+from tests.server.cast import Person
+
+
+@pytest.fixture(autouse=True)
+def _own_files_and_counters(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "files"
+    cache.clear()
+
+
+@pytest.fixture
+def owner(db):
+    return Person("olga")
+
+
+@pytest.fixture
+def teammate(db):
+    return Person("tom")
+
+
+@pytest.fixture
+def viewer(db):
+    return Person("vera", "viewer")
+
+
+@pytest.fixture
+def admin(db):
+    return Person("ada", "admin")
+
+
+@pytest.fixture
+def dataset(owner):
+    """The id of a ready classification dataset of the owner's, with no file."""
+    return owner.add_profile()
+
+
+@pytest.fixture
+def table(owner):
+    """The id of a dataset of the owner's with its file, profiled."""
+    uploaded = owner.add_table()
+    run_jobs("profile")
+    return uploaded
+
+
+@pytest.fixture
+def taught(owner):
+    """The ids of four datasets, on each of which forests beat neighbours, and the model of them."""
+    datasets = [owner.add_profile(seed) for seed in range(100, 104)]
+    for each in datasets:
+        owner.submit(each, {"random-forest": 0.9, "svm": 0.8, "knn": 0.7})
+    run_jobs("train")
+    return datasets

@@ -1,0 +1,134 @@
+import pytest
+from django.core.management import call_command
+
+from autogrd_kb.jobs.models import Job
+from ranking.records import Status
+from ranking.runner.run import Run
+from ranking.runner.runner import Runner
+from tests.harness.inline import run_jobs
+from tests.server.cast import expect, names
+
+
+@pytest.fixture
+def catalogue(owner):
+    """The names of three quick catalogue entries."""
+    wanted = ("discriminant-analysis", "bayesian", "decision-tree")
+    query = {"task": "classification", "runnable": "true"}
+    return [owner.list("algorithms/", family=family, **query)[0]["name"] for family in wanted]
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """Runs that take no time, for tests of what happens around them. Lists what was run."""
+    ran = []
+
+    def run(runner, name, should_stop=None):
+        ran.append(name)
+        return Run(name, Status.OK, {"accuracy": 0.75}, 0.01, 64)
+
+    monkeypatch.setattr(Runner, "run", run)
+    return ran
+
+
+def verify(person, dataset, **body):
+    return expect(person.post(f"datasets/{dataset}/verify/", body), 202)
+
+
+def test_the_top_picks_are_run_and_their_scores_join_the_advice(owner, teammate, table, catalogue):
+    for seed in range(1, 5):
+        scores = dict(zip(["xgboost", *catalogue], [0.95, 0.9, 0.8, 0.7], strict=True))
+        owner.submit(owner.add_profile(seed), scores)
+    run_jobs("train")
+
+    job = verify(teammate, table, top=2, method="average")
+    assert job["algorithms"] == catalogue[:2]  # xgboost is a library, not a configuration
+    run_jobs("evaluate")
+
+    assert teammate.read(f"jobs/{job['id']}/")["state"] == "done"
+    stored = owner.list("evaluations/", dataset=table, algorithm=catalogue[0])
+    assert {row["metric"] for row in stored} == set(
+        names(owner.list("metrics/", task="classification"))
+    )
+    assert {(row["source"], row["protocol"], row["rows"]) for row in stored} == {
+        ("runner", "autogrd-cv", 64)
+    }
+    picks = owner.read(f"datasets/{table}/recommendation/")["algorithms"]
+    assert {pick["name"] for pick in picks if pick["measured"]} == set(catalogue[:2])
+    assert Job.objects.filter(kind="train", state="queued").exists()
+
+
+def test_what_has_been_run_is_not_run_again(owner, table, catalogue, runs):
+    assert verify(owner, table, algorithms=catalogue[:1]) == verify(
+        owner, table, algorithms=catalogue[:1]
+    )
+    run_jobs("evaluate")
+    verify(owner, table, all=True)
+    run_jobs("evaluate")
+    assert sorted(runs) == sorted(
+        names(owner.list("algorithms/", task="classification", runnable="true"))
+    )
+
+
+def test_a_timeout_is_a_status_and_not_a_number(owner, table, catalogue, monkeypatch):
+    monkeypatch.setattr(
+        Runner, "run", lambda _, name, **__: Run(name, Status.TIMEOUT, error="slow")
+    )
+    verify(owner, table, algorithms=catalogue[:1])
+    run_jobs("evaluate")
+    stored = owner.list("evaluations/", dataset=table)
+    assert {(row["status"], row["value"], row["error"]) for row in stored} == {
+        ("timeout", None, "slow")
+    }
+
+
+def test_cancelling_keeps_the_results_so_far(owner, table, catalogue, runs, monkeypatch):
+    job, run = verify(owner, table, algorithms=catalogue), Runner.run
+
+    def cancelled_during_the_second(runner, name, **options):
+        if runs:
+            expect(owner.post(f"jobs/{job['id']}/cancel/"), 200)
+        return run(runner, name, **options)
+
+    monkeypatch.setattr(Runner, "run", cancelled_during_the_second)
+    run_jobs("evaluate")
+    assert [row["algorithm"] for row in owner.list("evaluations/")] == catalogue[:1]
+
+
+def test_reading_the_table_another_way_retracts_only_the_workers_results(
+    owner, table, catalogue, runs
+):
+    verify(owner, table, algorithms=catalogue[:1])
+    run_jobs("evaluate")
+    owner.submit(table, {"xgboost": 0.8})
+    expect(owner.patch(f"datasets/{table}/", {"column_types": {"a": "ignore"}}), 200)
+    assert [row["algorithm"] for row in owner.list("evaluations/")] == ["xgboost"]
+
+
+def test_one_algorithm_is_filled_in_wherever_there_is_a_file(
+    owner, teammate, table, dataset, catalogue, runs
+):
+    owner.add_table(1, visibility="private")
+    run_jobs("profile")
+    body = {"algorithm": catalogue[0]}
+    assert len(expect(teammate.post("algorithms/fill-in/", body), 202)["jobs"]) == 1
+    run_jobs("evaluate")
+    assert [row["dataset"] for row in owner.list("evaluations/")] == [table]
+    assert expect(teammate.post("algorithms/fill-in/", body), 202)["jobs"] == []
+
+
+def test_the_command_queues_the_same_work(table, catalogue):
+    call_command("verify", "table", "--algorithm", catalogue[0])
+    call_command("verify", "--algorithm", catalogue[1])
+    queued = Job.objects.filter(kind="evaluate", dataset=table).order_by("pk")
+    assert [job.payload["algorithms"] for job in queued] == [catalogue[:1], catalogue[1:2]]
+
+
+def test_what_cannot_be_verified_is_refused_with_the_way_on(owner, table, dataset):
+    def refusal(target, status=400, **body):
+        return expect(owner.post(f"datasets/{target}/verify/", body), status)["detail"]
+
+    assert "only the profile" in refusal(dataset, all=True)
+    assert "pending" in refusal(owner.add_table(1), 409)
+    assert "whole catalogue" in refusal(table)
+    assert "not in the classification catalogue" in refusal(table, algorithms=["os.system"])
+    assert "only one of" in refusal(table, top=1, all=True)
