@@ -41,7 +41,7 @@ def average_folds(found: Sequence[Extracted]) -> tuple[list[ImportedResult], lis
             )
         )
         if status == Status.OK and len(folds) < most[first.dataset, first.protocol]:
-            short[f"{first.algorithm} on {first.dataset}"] = None
+            short[f"{first.metric} of {first.algorithm} on {first.dataset}"] = None
     warnings = [f"Averaged over fewer folds than their rivals: {listed(short)}."] if short else []
     return sorted(results, key=lambda result: result.line), warnings
 

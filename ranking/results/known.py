@@ -14,7 +14,7 @@ LIBRARY_ALGORITHMS: tuple[tuple[str, str | None, str | None, str], ...] = (
     ("extra-trees", "random-forest", "random-forest", "et extremely-randomized-trees"),
     ("xgboost-rf", "random-forest", "random-forest", "xgbrf"),
     ("balanced-random-forest", "random-forest", None, ""),
-    ("bagging", "bagging", "bagging", "bagged-trees"),
+    ("bagging", "bagging", "bagging", ""),
     ("stacking", "stacking", "bagging", ""),
     ("voting", "other-ensemble", "bagging", ""),
     ("decision-tree", "decision-tree", "decision-tree", "dt cart"),

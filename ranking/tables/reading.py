@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +20,7 @@ from ranking.tables.columns import (
 from ranking.tables.inference import Spellings, infer_spellings
 from ranking.tables.names import counted, find_column, listed
 from ranking.tables.reservoir import Reservoir
-from ranking.tables.rows import Rows
+from ranking.tables.rows import Rows, holds
 from ranking.tables.source import Source
 from ranking.tables.spelling import Kind
 from ranking.tables.survey import Survey, survey
@@ -60,19 +61,21 @@ class Reading:
 def read_source(
     source: Source, options: ReadOptions, max_rows: int | None, limits: Limits
 ) -> Reading:
-    target_name, time_column, group_column = _named_columns(source, options)
-    usual_size = int(np.clip(_MAX_CELLS // len(source.names), _FEWEST_KEPT, MAX_ROWS))
     rows = Rows(source)
+    target_name, time_column, group_column = _named_columns(source, rows, options)
+    usual_size = int(np.clip(_MAX_CELLS // len(source.names), _FEWEST_KEPT, MAX_ROWS))
     # A class may be spelled in several ways, so the survey counts well past the limit.
     found = survey(source, rows, target_name, usual_size, most_values=10 * limits.classes + 1000)
     chosen = chosen_types(options.column_types, list(found.sample))
     wanted = {name: kind for name, kind in chosen.items() if kind is not None}
-    task = None if options.task is None else Task.parse(options.task)
+    task = Task.parse(options.task) if options.task else None
 
     cells = dict(found.sample)
     if target_name is not None:
         cells[target_name] = pa.concat_arrays([cells[target_name], found.target_cells])
-    spellings = infer_spellings(cells, source, options, wanted, target_name)
+    spellings = infer_spellings(
+        cells, source, replace(options, target=target_name, task=task), wanted
+    )
     target = None
     if target_name is not None:
         target = understand_target(
@@ -113,14 +116,19 @@ def read_source(
     )
 
 
-def _named_columns(source: Source, options: ReadOptions) -> list[str | None]:
+def _named_columns(source: Source, rows: Rows, options: ReadOptions) -> list[str | None]:
+    columns = list(source.names)
+    if columns[-1] in source.unnamed:  # "last" must not mean what follows a trailing delimiter
+        for batch, _ in islice(rows, 1):
+            while columns[-1] in source.unnamed and holds(batch[columns[-1]], "").all():
+                columns.pop()
     roles = {
         "target": options.target,
         "time column": options.time_column,
         "group column": options.group_column,
     }
     names = [
-        None if wanted in (None, "") else find_column(wanted, source.names, role)
+        None if wanted in (None, "") else find_column(wanted, columns, role)
         for role, wanted in roles.items()
     ]
     given = [name for name in names if name is not None]

@@ -5,7 +5,6 @@ file that Arrow refuses, because it knows line numbers.
 """
 
 import csv
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -37,11 +36,7 @@ def open_delimited(text: Text, options: ReadOptions, limits: Limits) -> Source:
     head = "".join(lines[skipped:])
     dialect = find_dialect(head, delimiter)
 
-    reader = dialect.reader(io.StringIO(head, newline=""))
-    rows, ends = [], [0]
-    for row in islice(reader, HEAD_ROWS):
-        rows.append(row)
-        ends.append(reader.line_num)
+    rows, ends = dialect.first_rows(head)
     if not any(map(filled, rows)):
         raise InputError("The file is empty, but for blanks. Check that it was saved in full.")
     limits.check_columns(max(map(len, rows)))
@@ -207,7 +202,7 @@ def _loader(file: _File, heading: Heading, first_row: int, needs: LoaderNeeds) -
         "encoding": (file.text.encoding, "utf-8"),
     }
     keywords |= {name: repr(value) for name, (value, usual) in unusual.items() if value != usual}
-    own_names = heading.header == heading.names and not file.overlong_rows
+    own_names = heading.verbatim and not file.overlong_rows
     if skipped := first_row - own_names:
         keywords["skiprows"] = str(skipped)
     if not own_names:

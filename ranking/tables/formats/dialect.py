@@ -3,9 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
+from typing import Any
 
 from ranking.errors import InputError
 from ranking.tables.formats.header import HEAD_ROWS, filled, usual_width
@@ -14,6 +15,7 @@ SPACES = " "
 DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", SPACES: "spaces"}
 _BY_NAME = {name: mark for mark, name in DELIMITERS.items()} | {"\\t": "\t", "space": SPACES}
 LONGEST_ROW = 32 * 2**20
+_DELIMITING_COMMA = re.compile(r"\D,|,\D|,\d+[,.]|\.\d{1,2},")
 
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
 
@@ -25,7 +27,7 @@ class Dialect:
     escape: str | None = None
     padded: bool = False  # spaces stand between a delimiter and an opening quote
 
-    def reader(self, lines: Iterable[str], strict: bool = False) -> "csv._reader":  # type: ignore[name-defined]
+    def reader(self, lines: Iterable[str], strict: bool = False) -> Any:
         if self.delimiter == SPACES:
             lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
         return csv.reader(
@@ -37,8 +39,14 @@ class Dialect:
             strict=strict,
         )
 
-    def rows(self, head: str) -> Iterator[list[str]]:
-        return islice(self.reader(io.StringIO(head, newline="")), HEAD_ROWS)
+    def first_rows(self, head: str) -> tuple[list[list[str]], list[int]]:
+        """The rows, and how many lines come before each and after the last."""
+        reader = self.reader(io.StringIO(head, newline=""))
+        rows, lines = [], [0]
+        for row in islice(reader, HEAD_ROWS):
+            rows.append(row)
+            lines.append(reader.line_num)
+        return rows, lines
 
 
 def find_dialect(head: str, delimiter: str | None) -> Dialect:
@@ -52,59 +60,54 @@ def find_dialect(head: str, delimiter: str | None) -> Dialect:
         return _quoting(head, delimiter)
 
     fits = [_Fit.of(head, _quoting(head, mark)) for mark in DELIMITERS if mark in head]
-    fits = [fit for fit in fits if fit.width > 1]
-    marked = [fit for fit in fits if fit.dialect.delimiter != SPACES]
-    if any(fit.share >= 0.5 and fit.start <= fits[-1].start for fit in marked):
-        # Spaces are everywhere, so they must do better than a real delimiter to be one.
-        if not (
-            fits[-1].share == 1 and all(fit.decimal_commas for fit in marked) and fits[-1].width > 2
-        ):
-            fits = marked
-    if not fits:
+    if not (fits := [fit for fit in fits if fit.width > 1]):
         return Dialect(",")
     # The true delimiter splits the header too, and one that only occurs in cells does not.
     earliest = min(fit.start for fit in fits)
-    return max(
-        fits,
-        key=lambda fit: (
-            fit.share + 0.25 * (fit.start == earliest),
-            not fit.decimal_commas,
-            fit.width,
-        ),
-    ).dialect
+
+    def merit(fit: _Fit) -> tuple[float, bool, int]:
+        # Spaces are everywhere, so they must do better than a real delimiter to be one.
+        handicap = 0.2 * (fit.dialect.delimiter == SPACES and not commas_are_decimal)
+        score = fit.share + 0.25 * (fit.start == earliest) - handicap
+        return score, not (fit.dialect.delimiter == "," and commas_are_decimal), fit.width
+
+    commas_are_decimal = "," in head and not _DELIMITING_COMMA.search(head)
+    return max(fits, key=merit).dialect
 
 
 @dataclass(frozen=True)
 class _Fit:
     dialect: Dialect
-    width: int
-    share: float  # of rows that have that width, from the first that does
-    start: int
-    decimal_commas: bool
+    width: int = 0
+    share: float = 0  # of lines, that are in rows of that width
+    start: int = 0  # the line of the first such row
 
     @classmethod
     def of(cls, head: str, dialect: Dialect) -> "_Fit":
-        rows = [row for row in dialect.rows(head) if filled(row) or len(row) > 1]
+        rows, ends = dialect.first_rows(head)
         if not any(map(filled, rows)):
-            return cls(dialect, 0, 0, 0, False)
+            return cls(dialect)
         width = usual_width(rows)
-        fitting = [len(row) == width for row in rows]
-        between_digits = dialect.delimiter == "," and not re.search(r"\D,|,\D|,\d+,\d+\.", head)
-        start = fitting.index(True)
-        return cls(dialect, width, sum(fitting) / len(fitting), start, between_digits)
+        spans = [
+            (len(row), *span) for row, span in zip(rows, pairwise(ends), strict=True) if filled(row)
+        ]
+        fitting = [(start, end) for cells, start, end in spans if cells == width]
+        share = sum(end - start for start, end in fitting) / sum(
+            end - start for _, start, end in spans
+        )
+        return cls(dialect, width, share, fitting[0][0])
 
 
 def _quoting(head: str, delimiter: str) -> Dialect:
     mark = re.escape(delimiter)
-    dialect = Dialect(delimiter, padded=bool(re.search(f'{mark} +"[^"{mark}\r\n]', head)))
-    quoted = re.findall(f"(?m)(?:^|{mark}) *'[^'\r\n]*'(?={mark}|\r?$)", head)
-    if (
-        '"' not in head
-        and delimiter != "'"
-        and len(quoted) > 1
-        and 2 * len(quoted) >= 0.9 * head.count("'")
-    ):
-        dialect = replace(dialect, quote="'", padded=f"{delimiter} '" in head)
+    dialect = Dialect(delimiter)
+    if delimiter != SPACES and re.search(f'{mark} +"[^"{mark}\r\n]', head):
+        dialect = replace(dialect, padded=True)
+    # Apostrophes are quotes only if nearly all of them stand in pairs round whole cells.
+    if "'" in head and '"' not in head and delimiter != "'":
+        pairs = re.findall(f"(?:^|(?<=[{mark}\r\n])) *'[^'\r\n]*'(?=[{mark}\r\n]|$)", head)
+        if len(pairs) > 1 and 2 * len(pairs) >= 0.9 * head.count("'"):
+            dialect = replace(dialect, quote="'", padded=f"{delimiter} '" in head)
     if '\\"' in head and delimiter != "\\" and not _is_strict(head, dialect):
         escaped = replace(dialect, escape="\\")
         return escaped if _is_strict(head, escaped) else dialect

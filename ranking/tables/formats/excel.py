@@ -43,7 +43,7 @@ def open_excel(file: File, options: ReadOptions, limits: Limits) -> Source:
     def loader(needs: LoaderNeeds) -> str:
         lines, stream = code.binary_file(file, needs.file)
         keywords = {"sheet_name": repr(sheet), "engine": repr("calamine")}
-        if heading.header != heading.names or left or any(n.isdigit() for n in heading.names):
+        if not heading.verbatim or left or any(n.isdigit() for n in heading.names):
             keywords |= {"header": "None", "skiprows": str(first)}
             keywords["usecols"] = f"range({left}, {left + len(heading.names)})"
             keywords["names"] = code.names_of(heading.names)

@@ -27,6 +27,7 @@ class Heading:
     names: tuple[str, ...]
     unnamed: frozenset[str]
     notes: tuple[str, ...]
+    verbatim: bool  # the names are the header's cells, exactly
 
 
 def find_heading(rows: Sequence[Row], options: ReadOptions) -> Heading:
@@ -48,7 +49,9 @@ def find_heading(rows: Sequence[Row], options: ReadOptions) -> Heading:
         )
     names, unnamed, renamed = distinct_names(first if has_header else [""] * len(first))
     header = tuple(first) if has_header else None
-    return Heading(start + has_header, header, names, unnamed, (*notes, *renamed))
+    return Heading(
+        start + has_header, header, names, unnamed, (*notes, *renamed), tuple(rows[start]) == names
+    )
 
 
 def filled(row: Row) -> int:
@@ -67,30 +70,29 @@ def usual_width(rows: Sequence[Row]) -> int:
 def _table_start(rows: Sequence[Row], width: int, options: ReadOptions) -> int:
     places = [place for place, row in enumerate(rows) if filled(row)]
     fullest = max(filled(rows[place]) for place in places if len(rows[place]) == width)
-    start = None
-    for order, place in enumerate(places[:_MOST_TITLE_ROWS]):
+
+    def is_note(place: int, following: int) -> bool:
+        row = rows[place]
+        if row[0].startswith("#"):  # "#" may also name a column, or start a colour
+            return len(row) != width or rows[following][0].startswith("# ")
+        return len(row) == 1 < fullest
+
+    while len(places) > 1 and is_note(*places[:2]):
+        del places[0]
+    start = places[0]
+    # Other rows are a title only if a header follows. They may be the header of a ragged table,
+    # or data with gaps.
+    for order, place in enumerate(places[:-1][:_MOST_TITLE_ROWS]):
         row, later = rows[place], [rows[other] for other in places[order + 1 :]]
-        if not later:
+        full = len(row) == width and filled(row) > 2 / 3 * fullest
+        alone = places[order + 1] > place + 1 or row[0].startswith("# ")
+        if len(row) == width and order and 2 * filled(row) > fullest:
+            sure = filled(rows[places[order - 1]]) > 1
+            if _is_header(row, later, options, sure):
+                start = place
+        if full and not alone:
             break
-        comment = row[0].startswith("#") and (len(row) != width or later[0][0].startswith("#"))
-        lone = filled(row) == 1 and fullest > 1 and len(row) == 1
-        if comment or lone:
-            continue
-        # Anything else is a title only if a header follows. It may be a header itself, of a
-        # ragged table, or a row with many gaps.
-        start = place if start is None else start
-        sparse = filled(row) <= fullest / 2 or len(row) not in (width, width - 1)
-        if sparse or row[0].startswith("#") or not filled(rows[place + 1]) or len(row) != width:
-            if (
-                place != start
-                and len(row) == width
-                and not sparse
-                and _is_header(row, later, options)
-            ):
-                return place
-            continue
-        return place if place == start or _is_header(row, later, options, sure=True) else start
-    return places[0] if start is None else start
+    return start
 
 
 def _fitted(header: Row, body: Sequence[Row], width: int) -> Row:
@@ -118,9 +120,8 @@ def _is_header(first: Row, body: Sequence[Row], options: ReadOptions, sure: bool
     """With `sure`, words above words do not count as a header for want of evidence."""
     tops = [cell.strip() for cell in first]
     body = [row for row in body if len(row) == len(first) and row != first]
-    judged = range(len(first))
-    if len(first) > _MOST_COLUMNS_JUDGED:
-        judged = [*judged[: _MOST_COLUMNS_JUDGED // 2], *judged[-_MOST_COLUMNS_JUDGED // 2 :]]  # type: ignore[assignment]
+    judged = list(range(len(first)))
+    del judged[_MOST_COLUMNS_JUDGED // 2 : -_MOST_COLUMNS_JUDGED // 2]
     target = folded(str(options.target or ""))
     recurring = strangers = words_above_values = values_above_values = 0
     for place in judged:
