@@ -5,7 +5,7 @@ from ranking.catalogue.configuration import Configuration
 from ranking.catalogue.regressors import REGRESSORS
 from ranking.tasks import Task
 
-__all__ = ["Configuration", "configurations", "find_configuration"]
+__all__ = ["Configuration", "configurations", "find_configuration", "runnable"]
 
 
 def configurations(task: Task) -> tuple[Configuration, ...]:
@@ -14,3 +14,8 @@ def configurations(task: Task) -> tuple[Configuration, ...]:
 
 def find_configuration(name: str, task: Task) -> Configuration | None:
     return next((entry for entry in configurations(task) if entry.name == name), None)
+
+
+def runnable(task: Task, rows: int, features: int, classes: int) -> list[str]:
+    """The configurations whose declared limits admit a table of this shape."""
+    return [e.name for e in configurations(task) if not e.obstacle(rows, features, classes)]

@@ -16,11 +16,13 @@ from ranking.metrics import Metric
 from ranking.profiles.vocabulary import CONSTANT_PROBE
 from ranking.rankers.affinity import probe_affinity
 from ranking.rankers.features import Features, features_of, probe_score
-from ranking.records import Records, Result
+from ranking.records import KnownDataset, Records, Result
+from ranking.tasks import Task
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
+    task: Task
     candidates: tuple[str, ...]
     families: tuple[str, ...]  # of each candidate
     affinity: np.ndarray  # (candidates, probes): the probes that resemble each candidate
@@ -83,31 +85,37 @@ class Evidence:
         return self.by_family() if level == "family" else self
 
 
-def gather(records: Records, metric: Metric) -> Evidence:
-    """The comparisons in `metric`. A result with nothing to be compared with teaches nothing."""
+@dataclass(frozen=True)
+class _Comparison:
+    dataset: KnownDataset
+    metric: Metric
+    values: dict[str, float]
+
+
+def gather(records: Records, metric: Metric, lender: Metric | None = None) -> Evidence:
+    """The comparisons in `metric`, and in `lender` for the datasets that have none."""
     results: dict[str, list[Result]] = defaultdict(list)
     for result in records.results:
         results[result.dataset].append(result)
-    datasets, boards = [], []
+    rows: list[_Comparison] = []
     # In an order that does not depend on a database's ids, so that a copy gives the same model.
     for dataset in sorted(records.datasets, key=lambda known: (known.name, known.starter)):
-        for _, standings in sorted(leaderboard(results[dataset.key], metric).items()):
-            board = {s.algorithm: s.value for s in standings if s.value is not None}
-            if len(board) > 1:
-                datasets.append(dataset)
-                boards.append(board)
+        own = _comparisons(dataset, results[dataset.key], metric)
+        rows += own or (_comparisons(dataset, results[dataset.key], lender) if lender else [])
 
-    candidates = tuple(sorted({name for board in boards for name in board}))
+    candidates = tuple(sorted({name for row in rows for name in row.values}))
     families = tuple(records.families[name] for name in candidates)
-    values = np.array([[board.get(name) for name in candidates] for board in boards], float)
-    values = values.reshape(len(boards), len(candidates))
-    regret = np.empty_like(values)
-    for row, dataset in enumerate(datasets):
-        constant = probe_score(dataset.profile, CONSTANT_PROBE, metric.name)
-        regret[row] = regrets(values[row], metric, constant)
+    scores, regret = np.empty((2, len(rows), len(candidates)))
+    for number, row in enumerate(rows):
+        values = np.array([row.values.get(name) for name in candidates], float)
+        constant = probe_score(row.dataset.profile, CONSTANT_PROBE, row.metric.name)
+        scores[number] = values if row.metric.higher_is_better else -values
+        regret[number] = regrets(values, row.metric, constant)
+    datasets = [row.dataset for row in rows]
     codes: dict[str, int] = {}
     groups = [codes.setdefault(known.group or f"#{known.key}", len(codes)) for known in datasets]
     return Evidence(
+        metric.task,
         candidates,
         families,
         probe_affinity(candidates, families, metric.task),
@@ -116,6 +124,15 @@ def gather(records: Records, metric: Metric) -> Evidence:
         np.array(groups, int),
         np.array([dataset.starter for dataset in datasets], bool),
         features_of([dataset.profile for dataset in datasets], metric),
-        values if metric.higher_is_better else -values,
+        scores,
         regret,
     )
+
+
+def _comparisons(dataset: KnownDataset, results: list[Result], metric: Metric) -> list[_Comparison]:
+    """A result with nothing to be compared with teaches nothing."""
+    boards = (
+        {standing.algorithm: standing.value for standing in standings if standing.value is not None}
+        for _, standings in sorted(leaderboard(results, metric).items())
+    )
+    return [_Comparison(dataset, metric, values) for values in boards if len(values) > 1]

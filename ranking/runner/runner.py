@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Self
 
-from ranking.catalogue import configurations, find_configuration
+from ranking.catalogue import configurations, find_configuration, runnable
 from ranking.errors import InputError
 from ranking.runner.cross_validation import CrossValidation
 from ranking.runner.folds import runner_folds
@@ -15,9 +15,7 @@ __all__ = ["Run", "RunLimits", "Runner", "Stopped", "runnable_on"]
 
 
 def runnable_on(table: Table) -> list[str]:
-    """The configurations whose declared limits admit this table."""
-    shape = (table.rows, table.features.shape[1], len(table.classes))
-    return [entry.name for entry in configurations(table.task) if not entry.obstacle(*shape)]
+    return runnable(table.task, table.rows, table.features.shape[1], len(table.classes))
 
 
 class Runner:

@@ -5,14 +5,20 @@ import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from pathlib import Path
 
 from tqdm import tqdm
 
+from ranking.advice.training import train
+from ranking.catalogue import runnable
 from ranking.errors import InputError
+from ranking.files import replace_file
+from ranking.metrics import METRICS
 from ranking.profiles.codec import profile_from_json, profile_to_json
 from ranking.profiles.compute import compute_profile
 from ranking.runner.runner import RunLimits, Runner, runnable_on
 from ranking.runner.sandbox import CallFailed, Sandbox
+from ranking.starter.pack import PackTable, load_pack, model_path, run_from_json, write_tables
 from ranking.starter.selection import Selected, select
 from ranking.starter.workbench import Workbench
 from ranking.tables import ReadOptions, read_table
@@ -74,3 +80,28 @@ def run_stage(stage: Stage, items: Sequence[Selected], bench: Workbench, jobs: i
         pool.shutdown(cancel_futures=True)
         for sandbox in sandboxes:
             sandbox.close()
+
+
+def assemble(items: Sequence[Selected], bench: Workbench, folder: Path) -> int:
+    """Write the tables that are finished, and return how many."""
+    tables = []
+    for item in items:
+        entry = item.entry
+        stored, runs = bench.get("profiles", entry.name), bench.get("results", entry.name)
+        if stored is None or runs is None:
+            continue
+        profile = profile_from_json(stored)
+        names = runnable(profile.task, profile.rows, profile.features, profile.classes)
+        if runs.keys() >= set(names):
+            finished = tuple(run_from_json(runs[name]) for name in names)
+            group, origin = entry.group or entry.name, entry.origin or "real"
+            tables.append(PackTable(entry.name, group, entry.source, origin, profile, finished))
+    write_tables(tables, folder)
+    return len(tables)
+
+
+def train_models(folder: Path) -> None:
+    pack = load_pack(folder)
+    for metric in tqdm(METRICS, "Training", unit="model"):
+        model = train(pack.records(metric.task), metric)
+        replace_file(model_path(metric, folder), model.to_bytes())

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from ranking.files import replace_file
+
 
 class Workbench:
     """One JSON file for each stage and table."""
@@ -17,11 +19,7 @@ class Workbench:
         return json.loads(path.read_text()) if path.exists() else None
 
     def put(self, stage: str, name: str, value: Any) -> None:
-        path = self._path(stage, name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(".partial")
-        partial.write_text(json.dumps(value))
-        partial.replace(path)
+        replace_file(self._path(stage, name), json.dumps(value).encode())
 
     def _path(self, stage: str, name: str) -> Path:
         return self.folder / stage / f"{quote(name, safe='')}.json"

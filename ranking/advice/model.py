@@ -1,0 +1,143 @@
+"""A trained model: all that advice in one metric needs, and the record of how good it has been."""
+
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ranking import rules
+from ranking.advice import storage
+from ranking.metrics import Metric
+from ranking.rankers import art, autogrd, average, baselines, knn
+from ranking.rankers.auto import AutoRanker, caution, ranker, regression, space
+from ranking.rankers.evidence import Evidence
+from ranking.rankers.features import Features
+from ranking.rankers.fit_times import FitTimes
+from ranking.rankers.forest import Forest
+from ranking.rankers.meta_features import MetaFeatures
+from ranking.rankers.ranker import Ranker
+from ranking.rankers.registry import RANKERS
+from ranking.rankers.scaling import QuantileScale
+from ranking.tasks import Task
+from ranking.validation.report import Measures, Report
+
+
+class DamagedModel(Exception):
+    """The bytes are not a model that this version can read."""
+
+
+@dataclass(frozen=True)
+class StatedRule:
+    text: str
+    conditions: tuple[str, ...]
+    favours_left: bool
+    support: int
+    precision: float
+    held_out_precision: float | None
+    passed: bool  # only a rule that passed held-out validation is offered as a reason
+    rule: rules.MetaRule
+
+
+@dataclass(frozen=True)
+class Split:
+    """An inner node of the hierarchy of algorithms, with the rules for which side wins."""
+
+    left: tuple[str, ...]
+    right: tuple[str, ...]
+    rules: tuple[StatedRule, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    metric: Metric
+    evidence: Evidence  # at the level of algorithms
+    rankers: Mapping[str, Mapping[str, Ranker]]  # by level, then by method
+    fit_times: FitTimes
+    splits: tuple[Split, ...] = ()  # root first
+    reports: Mapping[str, Report] = field(default_factory=dict)  # by level
+    borrowed_from: str | None = None  # the related metric that supplied some of the evidence
+    own_datasets: int = 0  # those with results in this very metric
+    contested: bool = False  # whether this fit ran the contest, or carried its outcome over
+    contest_marks: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint32))
+
+    @property
+    def datasets(self) -> int:
+        return self.evidence.dataset_count
+
+    @property
+    def groups(self) -> int:
+        return self.evidence.group_count
+
+    @property
+    def results(self) -> int:
+        return int(self.evidence.seen.sum())
+
+    @property
+    def chosen(self) -> str:
+        """What `auto` ranks algorithms by."""
+        auto = self.auto("algorithm")
+        if auto is None or not auto.uses:
+            return "the average ranking"
+        return " and ".join(filter(None, [", ".join(auto.uses[:-1]), auto.uses[-1]]))
+
+    def at(self, level: str) -> Evidence:
+        return self._by_family if level == "family" else self.evidence
+
+    def auto(self, level: str) -> AutoRanker | None:
+        """None where there is no comparison to learn from."""
+        found = self.rankers.get(level, {}).get("auto")
+        return found if isinstance(found, AutoRanker) else None
+
+    def ranker(self, level: str, method: str) -> Ranker:
+        """A method that is not stored is fitted from the stored evidence when first asked for."""
+        if stored := self.rankers[level].get(method):
+            return stored
+        if (level, method) not in self._fitted_later:
+            self._fitted_later[level, method] = RANKERS[method](self.at(level))
+        return self._fitted_later[level, method]
+
+    @cached_property
+    def _by_family(self) -> Evidence:
+        return self.evidence.by_family()
+
+    @cached_property
+    def _fitted_later(self) -> dict[tuple[str, str], Ranker]:
+        return {}
+
+    def to_bytes(self) -> bytes:
+        return storage.dumps(self)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Model":
+        try:
+            model = storage.loads(bytes(data), STORED_CLASSES)
+        except _UNREADABLE as error:
+            raise DamagedModel(f"The model cannot be read: {error}") from error
+        if not isinstance(model, Model):
+            raise DamagedModel("The file holds something other than a model.")
+        return model
+
+
+_UNREADABLE = (
+    ValueError,
+    KeyError,
+    TypeError,
+    OSError,
+    EOFError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+# These classes' names and fields are the stored format.
+STORED_CLASSES = (
+    *(Model, Split, StatedRule, Metric, Task, Evidence, Features, FitTimes, Report, Measures),
+    *(rules.MetaRules, rules.MetaRule, rules.Condition, rules.Contrast),
+    *(average.AverageRanker, autogrd.AutoGRDRanker, knn.NeighboursRanker, art.ARTRanker),
+    *(baselines.AlwaysRandomForest, baselines.BestProbeWins, Forest, MetaFeatures, QuantileScale),
+    *(AutoRanker, ranker.Learned, regression.RegretRegression, regression.Basis, caution.Caution),
+    *(space.Space, space.Centring),
+)

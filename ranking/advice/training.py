@@ -1,0 +1,149 @@
+"""From a knowledge base's records to a model."""
+
+import zlib
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ranking import rules
+from ranking.advice.model import Model, Split, StatedRule
+from ranking.metrics import Metric, find_metric
+from ranking.rankers.auto import AutoRanker
+from ranking.rankers.evidence import Evidence, gather
+from ranking.rankers.features import base_names
+from ranking.rankers.fit_times import FitTimes
+from ranking.rankers.methods import BASELINES, LEVELS
+from ranking.rankers.ranker import Ranker
+from ranking.rankers.registry import RANKERS
+from ranking.records import Records
+from ranking.tasks import Task
+from ranking.validation.contest import MIN_GROUPS, run_contest
+from ranking.validation.report import Report
+
+ENOUGH_GROUPS = 10  # with fewer, a metric borrows, and advice says that evidence is thin
+
+_STORED_METHODS = ("average", "autogrd")  # besides `auto`
+_CONTEST = ("auto", "average", "autogrd", "knn", "knn+hmr", "art", "art+hmr", *BASELINES)
+_CONTEST_FOLDS = 5
+_CHANGE_FOR_CONTEST = 0.15  # of the comparisons, since the last contest
+
+_RELATED = {
+    "accuracy": ("balanced_accuracy", "f1_macro"),
+    "balanced_accuracy": ("f1_macro", "accuracy"),
+    "f1_macro": ("balanced_accuracy", "accuracy"),
+    "roc_auc": ("average_precision", "accuracy"),
+    "average_precision": ("roc_auc", "accuracy"),
+    "log_loss": ("roc_auc", "accuracy"),
+    "mse": ("rmse", "r2"),
+    "rmse": ("mse", "r2"),
+    "mae": ("rmse", "mse"),
+    "r2": ("mse", "rmse"),
+}
+_RELATED_TO_OTHERS = {
+    Task.CLASSIFICATION: ("f1_macro", "accuracy"),
+    Task.REGRESSION: ("rmse", "mse"),
+}
+
+
+def related_metrics(metric: Metric) -> tuple[str, ...]:
+    """The metrics that this one may borrow evidence from, the closest first."""
+    return _RELATED.get(metric.name) or _RELATED_TO_OTHERS[metric.task]
+
+
+def train(
+    records: Records, metric: Metric, previous: Model | None = None, *, contest: bool | None = None
+) -> Model:
+    """Refit on `records`, and run the contest of methods if they have changed enough.
+
+    A quick refit keeps the choice of features and the report of `previous`.
+    """
+    own = gather(records, metric)
+    evidence, lender = _with_borrowed(own, records, metric)
+    empty = Model(metric, evidence, {}, FitTimes.fit(records))
+    if not len(evidence):
+        return empty
+    marks = _marks(evidence)
+    if contest is None:
+        contest = previous is None or _changed_enough(previous, marks)
+    carried = None if contest else previous
+    levels = {level: part for level in LEVELS if len(part := evidence.at(level))}
+    with threadpool_limits(1, "blas"):  # the matrices are small: threads only get in the way
+        return replace(
+            empty,
+            rankers={level: _rankers(part, level, carried) for level, part in levels.items()},
+            splits=_splits(evidence),
+            reports=_reports(levels, metric) if contest else carried.reports if carried else {},
+            borrowed_from=lender,
+            own_datasets=own.dataset_count,
+            contested=contest,
+            contest_marks=marks if contest else (carried or empty).contest_marks,
+        )
+
+
+def _with_borrowed(own: Evidence, records: Records, metric: Metric) -> tuple[Evidence, str | None]:
+    """Thin evidence, filled out by a related metric on the datasets that lack this one."""
+    if own.group_count >= ENOUGH_GROUPS:
+        return own, None
+    lenders = [lender for name in related_metrics(metric) if (lender := find_metric(name))]
+    filled = [(gather(records, metric, lender), lender.name) for lender in lenders]
+    # The closest that gives enough, or else the one that gives most.
+    best, name = max(filled, key=lambda pair: min(pair[0].group_count, ENOUGH_GROUPS))
+    return (best, name) if best.group_count > own.group_count else (own, None)
+
+
+def _rankers(evidence: Evidence, level: str, carried: Model | None) -> dict[str, Ranker]:
+    earlier = carried.auto(level) if carried else None
+    auto = AutoRanker.fit(evidence, earlier.uses if earlier else None)
+    return {"auto": auto, **{name: RANKERS[name](evidence) for name in _STORED_METHODS}}
+
+
+def _reports(levels: dict[str, Evidence], metric: Metric) -> dict[str, Report]:
+    methods = {name: RANKERS[name] for name in _CONTEST}
+    return {
+        level: run_contest(evidence, methods, metric.name, level, _CONTEST_FOLDS)
+        for level, evidence in levels.items()
+        if evidence.group_count >= MIN_GROUPS
+    }
+
+
+def _marks(evidence: Evidence) -> np.ndarray:
+    """A checksum of each comparison."""
+    rows = zip(evidence.names, evidence.scores, evidence.seen, strict=True)
+    sums = [zlib.crc32(name.encode() + scores[seen].tobytes()) for name, scores, seen in rows]
+    return np.array(sums, np.uint32)
+
+
+def _changed_enough(previous: Model, marks: np.ndarray) -> bool:
+    before, now = Counter(previous.contest_marks.tolist()), Counter(marks.tolist())
+    changed = max((now - before).total(), (before - now).total())
+    return changed >= _CHANGE_FOR_CONTEST * before.total()
+
+
+def _splits(evidence: Evidence) -> tuple[Split, ...]:
+    """The hierarchy of algorithms with its rules, each tested on held-out groups."""
+    features, names = evidence.features.base, base_names()
+    learned = rules.learn_meta_rules(features, evidence.ranks, "hmr")
+    verdicts = rules.held_out_precision(learned, features, evidence.ranks, evidence.groups)
+    stated = [
+        StatedRule(
+            rules.describe(rule, names),
+            tuple(rules.describe_condition(condition, names) for condition in rule.conditions),
+            rule.favours_left,
+            rule.support,
+            rule.precision,
+            verdict.precision,
+            verdict.passed,
+            rule,
+        )
+        for rule, verdict in zip(learned.rules, verdicts, strict=True)
+    ]
+    return tuple(
+        Split(
+            tuple(evidence.candidates[column] for column in contrast.left),
+            tuple(evidence.candidates[column] for column in contrast.right),
+            tuple(entry for entry in stated if entry.rule.contrast == number),
+        )
+        for number, contrast in enumerate(learned.contrasts)
+    )

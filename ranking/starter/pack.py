@@ -1,0 +1,116 @@
+"""The starter pack as it ships: gzipped JSON Lines, a table to a line, and a model for each metric."""
+
+import gzip
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ranking.advice.model import Model
+from ranking.catalogue import configurations
+from ranking.files import replace_file
+from ranking.metrics import Metric, metrics_of
+from ranking.profiles.codec import profile_from_json, profile_to_json
+from ranking.profiles.profile import Profile
+from ranking.records import KnownDataset, Records, Result, Status
+from ranking.runner.run import PROTOCOL, Run
+from ranking.tasks import Task
+
+FOLDER = Path(__file__).parent / "data"
+
+_TABLES = "tables.jsonl.gz"
+_DIGITS = 6
+
+
+@dataclass(frozen=True)
+class PackTable:
+    name: str
+    group: str
+    source: str
+    origin: str  # "real" or "synthetic"
+    profile: Profile
+    runs: tuple[Run, ...]
+
+
+@dataclass(frozen=True)
+class Pack:
+    version: str  # a hash of the content
+    tables: tuple[PackTable, ...]
+    protocol: str = PROTOCOL
+
+    def records(self, task: Task) -> Records:
+        """A table's name is its key."""
+        tables = [table for table in self.tables if table.profile.task == task]
+        return Records(
+            [KnownDataset(t.name, t.name, t.group, t.profile, starter=True) for t in tables],
+            [
+                result
+                for table in tables
+                for run in table.runs
+                for result in results_of(run, table.name, task, self.protocol)
+            ],
+            {entry.name: entry.family for entry in configurations(task)},
+        )
+
+
+def results_of(run: Run, dataset: str, task: Task, protocol: str) -> list[Result]:
+    """A run as one result for each metric. A failed run has failed in them all."""
+    return [
+        Result(
+            dataset,
+            run.algorithm,
+            metric.name,
+            run.scores.get(metric.name),
+            run.status,
+            protocol,
+            fit_seconds=run.fit_seconds,
+            rows=run.rows,
+        )
+        for metric in metrics_of(task)
+        if metric.name in run.scores or run.status != Status.OK
+    ]
+
+
+def run_from_json(data: dict[str, Any]) -> Run:
+    return Run(**data | {"status": Status(data["status"])})
+
+
+@cache
+def load_pack(folder: Path = FOLDER) -> Pack:
+    text = gzip.decompress((folder / _TABLES).read_bytes())
+    tables = []
+    for line in map(json.loads, text.splitlines()):
+        line["profile"] = profile_from_json(line["profile"])
+        line["runs"] = tuple(map(run_from_json, line["runs"]))
+        tables.append(PackTable(**line))
+    return Pack(hashlib.sha256(text).hexdigest()[:16], tuple(tables))
+
+
+@cache
+def starter_model(metric: Metric, folder: Path = FOLDER) -> Model:
+    """The model that was trained on the pack when it was built. Built-in metrics only."""
+    return Model.from_bytes(model_path(metric, folder).read_bytes())
+
+
+def model_path(metric: Metric, folder: Path) -> Path:
+    return folder / f"{metric.name}.npz"
+
+
+def write_tables(tables: Iterable[PackTable], folder: Path) -> None:
+    lines = [
+        json.dumps(_rounded(asdict(table) | {"profile": profile_to_json(table.profile)}))
+        for table in sorted(tables, key=lambda table: table.name)
+    ]
+    replace_file(folder / _TABLES, gzip.compress("\n".join(lines).encode(), mtime=0))
+    load_pack.cache_clear()
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _rounded(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [_rounded(entry) for entry in value]
+    return float(f"{value:.{_DIGITS}g}") if isinstance(value, float) else value
