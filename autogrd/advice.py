@@ -82,12 +82,13 @@ class Advice:
         return advice_html(self._details, self.model)
 
     def _configuration(self, name: str | None) -> Configuration:
-        picks = self._details.algorithms
-        usable = [p.name for p in picks if p.runnable and p.status in (None, Status.OK)]
+        task = Task(self.task)
+        sound = [p.name for p in self._details.algorithms if p.status in (None, Status.OK)]
+        usable = [each for each in sound if find_configuration(each, task)]
         if name is None and not usable:
             notes = " ".join(self.notes)
             raise InputError(f"No recommended algorithm can be built here. {notes}".strip())
-        if found := find_configuration(name or usable[0], Task(self.task)):
+        if found := find_configuration(name or usable[0], task):
             return found
         raise InputError(
             f"{name!r} is not in the catalogue, so it cannot be built here. "

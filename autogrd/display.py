@@ -87,7 +87,7 @@ def _sections(advice: Advice) -> dict[str, list[str]]:
     similar = [f"{near.name} ({near.winner} won)" for near in advice.similar[:_CONTEXT_SHOWN]]
     context = [f"Similar datasets: {', '.join(similar)}."] if similar else []
     context += [
-        f"{rule.text} (held out: right on {rule.precision:.0%} of {rule.support} datasets)"
+        f"{rule.text} (right for {rule.precision:.0%} of held-out datasets)"
         for rule in advice.rules[:_CONTEXT_SHOWN]
     ]
     return {

@@ -7,12 +7,13 @@ from typing import Any
 
 from autogrd.progress import Progress
 from ranking.advice.advice import Advice, Question
-from ranking.metrics import metrics_of
+from ranking.errors import InputError
 from ranking.profiles.compute import compute_profile
 from ranking.profiles.profile import Profile
-from ranking.records import Result, Status
+from ranking.records import Result
 from ranking.runner.folds import Splitter, protocol_of, splitter_for
-from ranking.runner.runner import Runner
+from ranking.runner.runner import Runner, runnable_on
+from ranking.starter.pack import results_of
 from ranking.tables import ReadOptions, read_table
 
 _SHARE_DONE_AT = {"statistics": 0.0, "embedding": 0.1, "probes": 0.6}
@@ -21,6 +22,7 @@ _SHARE_DONE_AT = {"statistics": 0.0, "embedding": 0.1, "probes": 0.6}
 class LocalTable:
     def __init__(self, data: Any, reading: Mapping[str, Any], progress: bool) -> None:
         self.table = read_table(data, ReadOptions(**reading))
+        self.protocol = protocol_of(self.table)
         self._progress = progress
 
     @cached_property
@@ -33,21 +35,22 @@ class LocalTable:
     def splitter(self) -> Splitter:
         return splitter_for(self.table)
 
+    def runnable(self, wanted: Sequence[str] | None) -> Sequence[str]:
+        """The `wanted` configurations, or all that take a table of this size."""
+        possible = runnable_on(self.table)
+        if unknown := [name for name in wanted or () if name not in possible]:
+            raise InputError(
+                f"{unknown[0]!r} cannot be run on this table. Use one of: {', '.join(possible)}."
+            )
+        return possible if wanted is None else list(dict.fromkeys(wanted))
+
     def run(self, names: Sequence[str]) -> Iterator[tuple[list[Result], str]]:
         """Cross-validate each configuration. Yields its results, and why it failed if it did."""
-        protocol = protocol_of(self.table)
         with Runner(self.table) as runner, Progress("Verifying", self._progress) as progress:
             for done, name in enumerate(names):
                 progress.update(done / len(names), name)
                 run = runner.run(name)
-                failures = {metric.name: None for metric in metrics_of(self.table.task)}
-                scores = run.scores if run.status == Status.OK else failures
-                cost: dict[str, Any] = {"fit_seconds": run.fit_seconds, "rows": run.rows}
-                results = [
-                    Result("", name, metric, value, run.status, protocol, **cost)
-                    for metric, value in scores.items()
-                ]
-                yield results, run.error
+                yield results_of(run, "", self.table.task, self.protocol), run.error
 
     def advice(
         self, ask: Callable[[Question, Sequence[Result]], Advice], question: Question, verify: int

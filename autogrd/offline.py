@@ -4,18 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
-from ranking.advice.advise import advise
-from ranking.starter.pack import starter_model
-
 from autogrd.advice import Advice
 from autogrd.local import LocalTable
 from autogrd.options import Keywords, check_count, check_keywords, question_from, reading_from
 from ranking.advice import advice as plain
-from ranking.errors import InputError
-from ranking.families import families_of, find_family
+from ranking.advice.advise import advise
 from ranking.metrics import metric_for
+from ranking.profiles.profile import Profile
 from ranking.records import Result
-from ranking.tasks import Task
+from ranking.starter.pack import starter_model
 
 
 def recommend(
@@ -42,18 +39,12 @@ def recommend(
     question = question_from(keywords)
     local = LocalTable(frame_or_path, reading_from(target, task, keywords), progress)
     table = local.table
-    question = replace(question, families=tuple(_slug(f, table.task) for f in question.families))
     model = starter_model(metric_for(table.task, metric))
+    # A bare profile costs nothing, and has a bad question refused before the real one is computed.
+    advise(model, Profile(table.task, table.rows, 1, len(table.classes)), replace(question, top=1))
 
     def ask(question: plain.Question, known: Sequence[Result]) -> plain.Advice:
         return advise(model, local.profile, question, known=known, layout=table.layout)
 
     source = {"version": "starter", "method": model.chosen, "datasets": model.datasets}
     return Advice(local.advice(ask, question, verify), source, table.layout)
-
-
-def _slug(name: str, task: Task) -> str:
-    if family := find_family(name, task):
-        return family.name
-    slugs = ", ".join(family.name for family in families_of(task))
-    raise InputError(f"{name!r} is not a {task} family. Use one of: {slugs}.")

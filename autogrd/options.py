@@ -67,7 +67,7 @@ def question_from(keywords: Mapping[str, Any]) -> Question:
 
 
 def reading_from(target: Any, task: str | None, keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """The fields of `ranking.tables.ReadOptions` that were given. Importing it would load pandas."""
+    """The fields of `ReadOptions` that were given. That class itself would bring in pandas."""
     if not isinstance(target, str | Integral | None):
         raise InputError(
             f"The target is the name of a column, not a {type(target).__name__}. "

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from autogrd.cli import knowledge_base, server, tables, validation
+from autogrd.cli import datasets, jobs, login, results, server, tables, validation
 from autogrd.errors import AuthenticationError, ClientError, Forbidden, InputError, Unreachable
 
 BAD_INPUT = 2
@@ -19,7 +19,19 @@ _EXIT_CODES = (
 
 
 @click.group(
-    commands=[*tables.COMMANDS, *knowledge_base.COMMANDS, validation.validate, *server.COMMANDS],
+    commands=[
+        tables.recommend,
+        tables.inspect,
+        tables.profile,
+        validation.validate,
+        login.login,
+        datasets.datasets,
+        results.submit,
+        results.retract,
+        jobs.jobs,
+        server.serve,
+        server.manage,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="autogrd")

@@ -1,12 +1,16 @@
-"""Options that several commands share."""
+"""The options that several commands share, and what they do."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import click
 
+from autogrd import text
 from ranking.tasks import Task
+
+TASKS = click.Choice([task.value for task in Task], case_sensitive=False)
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -24,27 +28,54 @@ def pairs(
     context: click.Context, option: click.Parameter, given: tuple[str, ...]
 ) -> dict[str, str]:
     """The values of a repeated NAME=VALUE option."""
-    for text in given:
-        if "=" not in text:
-            raise click.BadParameter(f"{text!r} is not {option.metavar}.")
-    return dict(text.rsplit("=", 1) for text in given)
+    for pair in given:
+        if "=" not in pair:
+            raise click.BadParameter(f"{pair!r} is not {option.metavar}.")
+    return dict(pair.rsplit("=", 1) for pair in given)
+
+
+def require_target(given: dict[str, Any]) -> None:
+    if given["target"] is None:
+        raise click.UsageError("Name the column to predict with --target.")
 
 
 def print_json(data: Any) -> None:
     click.echo(json.dumps(data, indent=2))
 
 
+def print_records(records: Sequence[Any], columns: Sequence[str], as_json: bool, none: str) -> None:
+    if as_json:
+        print_json([asdict(record) for record in records])
+    else:
+        rows = [[getattr(record, column) for column in columns] for record in records]
+        click.echo(text.table([column.title() for column in columns], rows) or none)
+
+
+def is_passing_through(context: click.Context) -> bool:
+    """Whether a group only leads to its subcommand. Its own options would then be ignored."""
+    subcommand = context.invoked_subcommand
+    if subcommand and any(was_given(context, name) for name in context.params):
+        raise click.UsageError(f"Put the options after '{subcommand}'.")
+    return subcommand is not None
+
+
+def was_given(context: click.Context, name: str) -> bool:
+    return context.get_parameter_source(name) == click.core.ParameterSource.COMMANDLINE
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 quiet = click.option("--quiet", "-q", is_flag=True, help="Show no progress.")
 url = click.option("--url", help="The server, if not AUTOGRD_URL or that of `autogrd login`.")
-task = click.option(
-    "--task",
-    type=click.Choice([task.value for task in Task], case_sensitive=False),
-    help="Inferred from the target if not given.",
+DIALECT = ("delimiter", "encoding", "decimal", "sheet")
+dialect = _all_of(
+    click.option("--delimiter", metavar="CHARACTER", help="What separates the cells."),
+    click.option("--encoding", metavar="NAME", help="Such as utf-8 or cp1252."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
 )
 reading = _all_of(
     click.option("--target", metavar="COLUMN", help="The column to predict, or 'last'."),
-    task,
+    click.option("--task", type=TASKS, help="Inferred from the target if not given."),
     click.option(
         "--column-type",
         "column_types",
@@ -56,12 +87,9 @@ reading = _all_of(
     click.option("--positive-class", metavar="LABEL", help="Of two classes, the one of interest."),
     click.option("--time-column", metavar="COLUMN", help="Score on later rows than are fitted."),
     click.option("--group-column", metavar="COLUMN", help="Keep each group's rows in one fold."),
-    click.option("--delimiter", metavar="CHARACTER", help="What separates the cells."),
-    click.option("--encoding", metavar="NAME", help="Such as utf-8 or cp1252."),
+    dialect,
     click.option("--header/--no-header", default=None, help="Whether the first row holds names."),
-    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--day-first/--month-first", default=None, help="How to read 01/02/2025."),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option(
         "--missing", metavar="TEXT", multiple=True, help="Also means missing. Repeatable."
     ),

@@ -42,6 +42,3 @@ def manage(arguments: tuple[str, ...]) -> None:
     from autogrd_kb.operations.manage import main
 
     main(arguments)
-
-
-COMMANDS = (serve, manage)

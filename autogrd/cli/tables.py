@@ -61,7 +61,7 @@ def recommend(
     if code and as_json:
         raise click.UsageError("Give either --code or --json. The JSON holds the code too.")
     if file is not None:
-        _require_target(question)
+        options.require_target(question)
     elif question["target"] is not None:
         raise click.UsageError("A stored dataset has its own target. Leave out --target.")
 
@@ -81,7 +81,7 @@ def recommend(
 @options.as_json
 @options.reading
 def inspect(file: str, as_json: bool, target: str | None, task: str | None, **rest: Any) -> None:
-    """Show how a file is read: its columns, their types, and any doubts.
+    """Show how a file is read: columns, types and doubts.
 
     \b
     Example:
@@ -134,7 +134,7 @@ def profile(file: str, as_json: bool, quiet: bool, **reading: Any) -> None:
     Example:
       autogrd profile churn.csv --target cancelled --json > profile.json
     """
-    _require_target(reading)
+    options.require_target(reading)
     from autogrd.local import LocalTable
     from ranking.metrics import DEFAULT_METRICS
     from ranking.profiles.codec import profile_to_json
@@ -158,11 +158,3 @@ def profile(file: str, as_json: bool, quiet: bool, **reading: Any) -> None:
             text.section("Warnings", local.table.warnings),
         )
     )
-
-
-def _require_target(given: dict[str, Any]) -> None:
-    if given["target"] is None:
-        raise click.UsageError("Name the column to predict with --target.")
-
-
-COMMANDS = (recommend, inspect, profile)

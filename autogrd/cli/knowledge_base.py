@@ -1,3 +1,0 @@
-"""Commands that talk to a team's server."""
-
-COMMANDS = ()

@@ -1,0 +1,137 @@
+"""Stored datasets, and the tables behind them: uploaded, or kept on this machine.
+
+The imports inside methods load pandas and scikit-learn, which uploading a file does not need.
+"""
+
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from numbers import Integral
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from autogrd.client.connection import Connection
+from autogrd.client.jobs import wait_for
+from autogrd.client.records import Dataset, from_json
+from autogrd.errors import InputError, JobFailed, NotFound, NotReady
+
+if TYPE_CHECKING:
+    from autogrd.local import LocalTable
+    from ranking.tables.table import Layout
+
+Reference = Dataset | int | str
+Stored = dict[str, Any]  # a dataset's JSON, in full
+
+_FRAME_FILE = "frame.parquet"
+_FRAME_NAME = "untitled"
+
+
+class Datasets:
+    def __init__(self, connection: Connection, progress: bool) -> None:
+        self._connection, self._progress = connection, progress
+        self._kept_here: dict[int, LocalTable] = {}
+
+    def upload(self, data: Any, reading: Mapping[str, Any], details: Mapping[str, Any]) -> Stored:
+        if isinstance(data, str | os.PathLike):
+            return self._connection.upload(
+                "datasets/", Path(data).expanduser(), {**reading, **details}
+            )
+        from autogrd.client.frames import write_parquet
+
+        with TemporaryDirectory(prefix="autogrd-") as scratch:
+            write_parquet(data, file := Path(scratch, _FRAME_FILE))
+            return self.upload(file, reading, {**details, "name": details["name"] or _FRAME_NAME})
+
+    def add_profile(
+        self, data: Any, reading: Mapping[str, Any], details: Mapping[str, Any]
+    ) -> Stored:
+        from ranking.profiles.codec import profile_to_json
+
+        local = self.read(data, reading)
+        is_file = isinstance(data, str | os.PathLike)
+        file_name = Path(Path(data).name.removesuffix(".gz")).stem if is_file else None
+        body = {field: value for field, value in details.items() if value is not None} | {
+            "name": details["name"] or file_name or _FRAME_NAME,
+            "profile": profile_to_json(local.profile),
+            "content_hash": local.table.content_hash,
+            "schema_hash": local.table.schema_hash,
+        }
+        stored = self._connection.post("datasets/", body)
+        self._kept_here[stored["id"]] = local
+        return stored | {"warnings": [*local.table.warnings, *stored["warnings"]]}
+
+    def read(self, data: Any, reading: Mapping[str, Any]) -> "LocalTable":
+        from autogrd.local import LocalTable
+
+        return LocalTable(data, reading, self._progress)
+
+    def fetch(self, dataset: Reference) -> Stored:
+        return self._connection.get(f"datasets/{self.id_of(dataset)}/")
+
+    def id_of(self, dataset: Reference) -> int:
+        if isinstance(dataset, Dataset):
+            return dataset.id
+        if isinstance(dataset, Integral):
+            return int(dataset)
+        if not isinstance(dataset, str):
+            raise InputError(
+                f"A {type(dataset).__name__} is not a stored dataset. Name its `target`, or add it "
+                "with `add_dataset`."
+            )
+        return self._id_by_text(dataset)
+
+    def _id_by_text(self, text: str) -> int:
+        """As the server reads it: an id; else your own of that name, the team's, or a starter's."""
+        if number := re.fullmatch(r"#?([0-9]{1,18})", text):
+            with suppress(NotFound):
+                return int(self.fetch(int(number[1]))["id"])
+        found = list(self._connection.pages("datasets/", name=text)) if text.strip() else []
+        if len(found) > 1:
+            own = list(self._connection.pages("datasets/", name=text, mine=True))
+            found = own or [each for each in found if each["origin"] != "starter"] or found
+        if not found:
+            hint = "For a file, name its target." if "." in text else "Add it, or check the name."
+            raise NotFound(f"There is no dataset {text!r}. {hint}", 404, "not_found")
+        if len(found) > 1:
+            ids = ", ".join(str(each["id"]) for each in found)
+            raise InputError(f"Several datasets are named {text!r}. Give one of the ids {ids}.")
+        return int(found[0]["id"])
+
+    def when_ready(self, stored: Stored, timeout: float) -> Stored:
+        if stored["status"] == "pending" and stored["job"]:
+            with suppress(JobFailed):  # the dataset then has the reason
+                wait_for(self._connection, stored["job"]["id"], timeout, self._progress)
+            stored = self.fetch(stored["id"])
+        if stored["status"] != "ready":
+            state = f"Dataset {stored['id']} ({stored['name']}) is not ready: {stored['status']}."
+            raise NotReady(f"{state} {stored['error']}".strip(), 409, "not_ready")
+        return stored
+
+    def table(self, stored: Stored) -> "LocalTable":
+        if local := self._kept_here.get(stored["id"]):
+            return local
+        if not stored["has_file"]:
+            raise InputError(
+                f"The server has only the profile of {stored['name']!r}. To work on its table, "
+                "add it again from here without uploading: that gives the same dataset."
+            )
+        with TemporaryDirectory(prefix="autogrd-") as scratch:
+            self._connection.download(
+                f"datasets/{stored['id']}/file/", file := Path(scratch, "table")
+            )
+            options = stored["options"] | {"missing": tuple(stored["options"].get("missing", ()))}
+            return self.read(file, options)
+
+    def layout(self, stored: Stored) -> "Layout | None":
+        from ranking.tables.table import Layout
+
+        if local := self._kept_here.get(stored["id"]):
+            return local.table.layout
+        if not stored["layout"]:
+            return None
+        layout = from_json(Layout, stored["layout"])
+        # The user has a frame, not the file that it travelled in.
+        return replace(layout, loader="") if stored["file_name"] == _FRAME_FILE else layout
