@@ -66,9 +66,14 @@ def winning_sides(contrasts: Sequence[Contrast], ranks: np.ndarray) -> np.ndarra
 
     It is 0, and the dataset is skipped, where they tie or one side has no result.
     """
-    members = np.zeros((2, len(contrasts), ranks.shape[1]))
-    for number, contrast in enumerate(contrasts):
-        members[0, number, contrast.left] = members[1, number, contrast.right] = 1
-    with np.errstate(invalid="ignore"):
-        left, right = (members @ np.nan_to_num(ranks).T) / (members @ ~np.isnan(ranks).T)
+    left = _mean_ranks([contrast.left for contrast in contrasts], ranks)
+    right = _mean_ranks([contrast.right for contrast in contrasts], ranks)
     return np.sign(np.nan_to_num(right - left).round(9)).astype(np.int8)
+
+
+def _mean_ranks(groups: Sequence[tuple[int, ...]], ranks: np.ndarray) -> np.ndarray:
+    members = ranks.T[[algorithm for group in groups for algorithm in group]]
+    starts = np.cumsum([0, *map(len, groups)])[:-1]
+    sums = np.add.reduceat(np.nan_to_num(members), starts)
+    with np.errstate(invalid="ignore"):
+        return sums / np.add.reduceat(~np.isnan(members), starts, dtype=np.int64)

@@ -1,5 +1,7 @@
 """RIPPER on a table of numbers, sorted once for any number of labellings."""
 
+import math
+
 import numpy as np
 
 from ranking.rules.growing import MISSING, Examples
@@ -51,7 +53,9 @@ class Ripper:
 def round_number_between(below: float, above: float) -> float:
     """The middle of the two, with as few digits as keep it in the middle half of the gap."""
     middle, leeway = below / 2 + above / 2, above / 4 - below / 4
-    for candidate in (0.0, *(float(f"{middle:.{digits}g}") for digits in range(1, 16))):
-        if abs(candidate - middle) <= leeway and below <= candidate < above:
-            return candidate
+    if 1e-300 < leeway < 1e300:
+        places = -math.floor(math.log10(2 * leeway))
+        for candidate in (round(middle, places - 1), round(middle, places)):
+            if abs(candidate - middle) <= leeway and below <= candidate < above:
+                return candidate + 0.0  # never -0.0
     return below
