@@ -25,7 +25,8 @@ from ranking.validation.report import Report
 ENOUGH_GROUPS = 10  # with fewer, a metric borrows, and advice says that evidence is thin
 
 _STORED_METHODS = ("average", "autogrd")  # besides `auto`
-_CONTEST = ("auto", "average", "autogrd", "knn", "knn+hmr", "art", "art+hmr", *BASELINES)
+_CONTEST = ("auto", "average", *BASELINES)
+_PAPERS = ("autogrd", "knn+hmr", "art+hmr")  # slower: they enter once there is enough to learn from
 _CONTEST_FOLDS = 5
 _CHANGE_FOR_CONTEST = 0.15  # of the comparisons, since the last contest
 
@@ -100,7 +101,8 @@ def _rankers(evidence: Evidence, level: str, carried: Model | None) -> dict[str,
 
 
 def _reports(levels: dict[str, Evidence], metric: Metric) -> dict[str, Report]:
-    methods = {name: RANKERS[name] for name in _CONTEST}
+    enough = levels["algorithm"].group_count >= ENOUGH_GROUPS
+    methods = {name: RANKERS[name] for name in (*_CONTEST, *(_PAPERS if enough else ()))}
     return {
         level: run_contest(evidence, methods, metric.name, level, _CONTEST_FOLDS)
         for level, evidence in levels.items()

@@ -49,8 +49,13 @@ class Configuration:
 
     def estimator(self, layout: Layout | None = None) -> Pipeline:
         """An unfitted pipeline that takes the raw feature frame."""
-        return Pipeline([*preprocessing_steps(self.numbers, layout), ("model", clone(self.model))])
+        return self._pipeline(clone(self.model), layout)
 
     def code(self, layout: Layout | None = None) -> str:
         """Python that builds and fits the same pipeline without this package."""
-        return snippet(self.estimator(layout), layout, f"{self.name}: {self.description}")
+        return snippet(
+            self._pipeline(self.model, layout), layout, f"{self.name}: {self.description}"
+        )
+
+    def _pipeline(self, model: BaseEstimator, layout: Layout | None) -> Pipeline:
+        return Pipeline([*preprocessing_steps(self.numbers, layout), ("model", model)])

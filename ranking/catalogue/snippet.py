@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from ranking.catalogue import standalone
 from ranking.tables.table import Layout
@@ -21,14 +22,16 @@ _WIDTH = 92
 _INDENT = "    "
 
 
-def snippet(estimator: Any, layout: Layout | None, title: str) -> str:
+def snippet(pipeline: Pipeline, layout: Layout | None, title: str) -> str:
     """Imports, the parts that scikit-learn lacks, `model = …`, and the fit if the file is known."""
     writer = _Writer()
     writer.modules.add("import pandas as pd")
-    model = f"model = {writer.expression(estimator, 0)}"
+    lines = [f"{name}_step = {writer.expression(step, 0)}" for name, step in pipeline.steps]
+    steps = ", ".join(f"({name!r}, {name}_step)" for name, _ in pipeline.steps)
+    lines.append(f"model = {writer.name(Pipeline)}([{steps}])\n\n{_usage(layout)}")
     comment = textwrap.fill(title, _WIDTH, initial_indent="# ", subsequent_indent="# ")
     head = f"{comment}\n{writer.imports()}"
-    return "\n\n\n".join([head, *writer.definitions.values(), f"{model}\n\n{_usage(layout)}"])
+    return "\n\n\n".join([head, *writer.definitions.values(), "\n".join(lines)])
 
 
 def _usage(layout: Layout | None) -> str:
@@ -75,8 +78,15 @@ class _Writer:
             return _bracket("{", items, "}", depth)
         if inspect.isfunction(value):
             return self.name(value)
-        arguments = [self.expression(v, inner) for v in _required_arguments(value).values()]
-        arguments += [f"{k}={self.expression(v, inner)}" for k, v in _changed(value).items()]
+        if isinstance(value, Pipeline):
+            steps = [self.expression(step, inner) for _, step in value.steps]
+            return _bracket(f"{self.name(make_pipeline)}(", steps, ")", depth)
+        required, defaults = _signature(value.__class__)
+        arguments = [self.expression(getattr(value, name), inner) for name in required]
+        for name, default in defaults.items():
+            if not _is_default(given := getattr(value, name, default), default):
+                arguments.append(f"{name}={self.expression(given, inner)}")
+        arguments += [f"{name}={given!r}" for name, given in getattr(value, "kwargs", {}).items()]
         return _bracket(f"{self.name(type(value))}(", arguments, ")", depth)
 
     def name(self, thing: Any) -> str:
@@ -107,25 +117,21 @@ def _bracket(opening: str, items: list[str], closing: str, depth: int, force: bo
     return "\n".join([opening, *lines, _INDENT * depth + closing.lstrip(",")])
 
 
-def _required_arguments(instance: Any) -> dict[str, Any]:
-    return {
-        name: getattr(instance, name)
-        for name, parameter in inspect.signature(type(instance)).parameters.items()
-        if parameter.default is parameter.empty
-        and parameter.kind is parameter.POSITIONAL_OR_KEYWORD
-    }
-
-
-def _changed(instance: Any) -> dict[str, Any]:
-    """The optional constructor arguments that differ from their defaults."""
-    kind = type(instance)
+@cache
+def _signature(kind: Any) -> tuple[list[str], dict[str, Any]]:
+    """A constructor's required arguments, and its optional ones with their defaults."""
     if kind.__module__.startswith("xgboost"):  # its constructors take **kwargs
-        defaults = kind().get_params()
-    else:
-        parameters = inspect.signature(kind).parameters.values()
-        defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
-    values = {name: getattr(instance, name, default) for name, default in defaults.items()}
-    return {name: v for name, v in values.items() if repr(v) != repr(defaults[name])}
+        return [], kind().get_params()
+    parameters = inspect.signature(kind).parameters.values()
+    return (
+        [p.name for p in parameters if p.default is p.empty],
+        {p.name: p.default for p in parameters if p.default is not p.empty},
+    )
+
+
+def _is_default(value: Any, default: Any) -> bool:
+    # By text, since NaN is a common default and equals nothing.
+    return isinstance(value, type(default)) and repr(value) == repr(default)
 
 
 def _public_module(thing: Any) -> str:

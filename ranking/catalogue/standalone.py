@@ -32,7 +32,8 @@ def tidy(
     kept = frame[list(numbers)]
     for name in kept.select_dtypes(exclude=["number", "bool"]):
         digits = kept[name].astype(str).str.replace(f"[^0-9eE{decimal}+-]", "", regex=True)
-        kept[name] = pd.to_numeric(digits.str.replace(decimal, "."), errors="coerce")
+        number = digits.str.replace(decimal, ".").str.extract(r"([+-]?\d*\.?\d+(?:[eE][+-]?\d+)?)")
+        kept[name] = number[0].astype(float)
     values = kept.to_numpy(float, na_value=np.nan)
     values = np.where(np.isinf(values), np.nan, values.clip(-1e30, 1e30))
     made = {name: frame[name].astype(str).fillna("missing") for name in levels}
@@ -41,7 +42,9 @@ def tidy(
             frame[name], errors="coerce", format="mixed", dayfirst=day_first, utc=True
         )
         made[f"{name} days"] = (time - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
-        made |= {f"{name} {part}": getattr(time.dt, part) for part in ("month", "weekday", "hour")}
+        made |= {
+            f"{name} {part}": getattr(time.dt, part) for part in ("month", "day_of_week", "hour")
+        }
     kept = pd.DataFrame(values, frame.index, list(numbers))
     return pd.concat([kept, pd.DataFrame(made, frame.index)], axis=1)
 

@@ -49,7 +49,7 @@ def encode(table: Table, rows: np.ndarray) -> Encoded:
     for name in layout.dates:
         time = pd.to_datetime(frame[name], utc=True)
         days = (time - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
-        parts = [days, time.dt.month, time.dt.weekday, time.dt.hour]
+        parts = [days, time.dt.month, time.dt.day_of_week, time.dt.hour]
         numbers.append(np.column_stack([part.to_numpy(float) for part in parts]))
     codes = np.empty((len(frame), len(layout.levels)), int)
     for column, name in enumerate(layout.levels):

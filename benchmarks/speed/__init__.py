@@ -1,0 +1,1 @@
+"""Each module measures some work beside its reference, in the same run."""
