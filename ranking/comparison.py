@@ -12,7 +12,7 @@ from ranking.records import Result, Status
 
 # A loss below this share of the constant predictor's counts as solved. Without a floor, 0.001
 # against 0.002 would be a regret of 50%, and the solved tables would decide every average.
-_FLOOR = 0.01
+FLOOR = 0.01
 _SQUARED = ("mse", "r2")
 
 
@@ -81,7 +81,7 @@ def regrets(values: np.ndarray, metric: Metric, constant: float | None = None) -
     else:
         return 1 - (values - origin) / (highest - origin)
     worst = np.nanmax(losses)
-    share = _FLOOR**2 if metric.name in _SQUARED else _FLOOR
+    share = FLOOR**2 if metric.name in _SQUARED else FLOOR
     # Results on a rescaled target must not all sink below the floor.
     floored = np.maximum(losses, min(share * (scale or worst), worst / 2))
     return 1 - np.nanmin(floored) / floored

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ranking.errors import InputError
 from ranking.tasks import Task
 
 
@@ -57,3 +58,11 @@ def find_family(name: str, task: Task) -> Family | None:
         if wanted == family.name or wanted in map(str.lower, family.aliases):
             return family
     return None
+
+
+def family_for(task: Task, name: str) -> Family:
+    """As `find_family`, but an unknown name is refused with the choices."""
+    if family := find_family(name, task):
+        return family
+    choices = ", ".join(family.name for family in families_of(task))
+    raise InputError(f"{name!r} is not a {task} family. Use one of: {choices}.")

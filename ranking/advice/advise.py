@@ -12,7 +12,7 @@ from ranking.advice.ordering import Placed, place
 from ranking.advice.training import ENOUGH_GROUPS
 from ranking.catalogue import configurations, find_configuration
 from ranking.errors import InputError
-from ranking.families import families_of, find_family
+from ranking.families import family_for
 from ranking.metrics import Metric
 from ranking.profiles.profile import Profile
 from ranking.rankers.features import features_of
@@ -73,6 +73,12 @@ def advise(
     notes = context.evidence_notes(model, method)
     if not picks and model.datasets:
         notes.append("No known algorithm meets these filters on this table. Loosen them.")
+    leading = [pick.expected_regret or 0 for pick in picks[:4]]
+    if method == "auto" and leading != sorted(leading):
+        notes.append(
+            "The second and third picks are chosen to differ from those above them, so a later "
+            "one may be expected to come closer on its own."
+        )
     return Advice(
         str(metric.task),
         metric.name,
@@ -104,13 +110,8 @@ def _checked(question: Question, metric: Metric, profile: Profile) -> Question:
         )
     if question.top is not None and question.top < 1:
         raise InputError(f"top is {question.top}. Ask for at least 1.")
-    slugs = []
-    for name in question.families:
-        if (family := find_family(name, metric.task)) is None:
-            choices = ", ".join(family.name for family in families_of(metric.task))
-            raise InputError(f"{name!r} is not a {metric.task} family. Use any of: {choices}.")
-        slugs.append(family.name)
-    return replace(question, families=tuple(slugs))
+    slugs = tuple(family_for(metric.task, name).name for name in question.families)
+    return replace(question, families=slugs)
 
 
 def _meets(question: Question, name: str, family: str, model: Model, profile: Profile) -> bool:

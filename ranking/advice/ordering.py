@@ -41,7 +41,9 @@ def place(
     wanted = np.array([allowed(name) for name in names])
 
     if method == "auto" or auto is None:
-        order = belief.order(wanted)
+        # Variety is a hedge against being wrong, which measured results make needless.
+        order = np.argsort(expected, kind="stable") if comparisons else belief.order(wanted)
+        order = order[wanted[order]]
         scores = 1 - np.sort(expected[order])
     else:
         predicted = model.ranker(level, method).scores(features)[0]

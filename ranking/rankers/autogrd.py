@@ -12,7 +12,6 @@ from typing import Self
 import numpy as np
 
 from ranking.boosting import Booster, DMatrix, train
-from ranking.cores import thread_count
 from ranking.rankers.evidence import Evidence
 from ranking.rankers.features import Features
 from ranking.tasks import Task
@@ -27,6 +26,7 @@ _SETTINGS = {
     "max_bin": 32,
     "min_child_weight": 0,  # with few results the curvature is small, and no split would be made
     "seed": 0,
+    "nthread": 1,  # on a busy machine, OpenMP threads that wait for each other are far slower
 }
 
 
@@ -41,8 +41,7 @@ class AutoGRDRanker:
         data = _matrix(evidence.features.embedding[row], candidate)
         data.set_info(label=1 - evidence.ranks[row, candidate], qid=row)
         data.set_weight(evidence.weights)
-        settings = {**_SETTINGS, "nthread": thread_count()}
-        booster = train(settings, data, _ROUNDS[evidence.task])
+        booster = train(_SETTINGS, data, _ROUNDS[evidence.task])
         return cls(np.frombuffer(booster.save_raw("ubj"), np.uint8), len(evidence.candidates))
 
     @cached_property

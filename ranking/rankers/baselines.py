@@ -1,4 +1,4 @@
-"""Two rules of thumb that any learned ranker has to beat. The average ranking settles their ties."""
+"""Two rules of thumb that a learned ranker has to beat. The average ranking settles ties."""
 
 from dataclasses import dataclass
 from typing import Self

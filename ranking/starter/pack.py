@@ -1,4 +1,4 @@
-"""The starter pack as it ships: gzipped JSON Lines, a table to a line, and a model for each metric."""
+"""The starter pack as it ships: a table to a line of JSON, and a model for each metric."""
 
 import gzip
 import hashlib

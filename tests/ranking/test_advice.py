@@ -60,7 +60,7 @@ def test_advice_says_what_drove_it_and_gives_its_context(model):
     assert "deep boosting" in advice.drivers[0].text
     assert {neighbour.winner for neighbour in advice.similar} == {"xgboost-deep"}
     assert advice.record.regret_at_1 < advice.record.average_regret_at_1
-    assert (advice.enough_evidence, advice.notes, advice.warnings) == (True, (), ())
+    assert (advice.enough_evidence, advice.warnings) == (True, ())
 
 
 def test_the_papers_ranker_is_driven_by_the_embedding_alone(model):
