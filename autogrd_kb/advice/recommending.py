@@ -15,14 +15,13 @@ from autogrd_kb.advice.models import Recommendation, TrainedModel
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.datasets.models import Dataset, Revision
 from autogrd_kb.datasets.reading import layout_of
+from autogrd_kb.evaluations.checking import as_results
 from autogrd_kb.evaluations.models import Evaluation, Metric
 from autogrd_kb.evaluations.records import results_of
+from autogrd_kb.evaluations.submission import Submission
 from autogrd_kb.evaluations.vocabulary import family_slug, metric_named
 from ranking.advice.advice import Advice, Question
-from ranking.errors import InputError
 from ranking.profiles.profile import Profile
-from ranking.rankers.methods import METHODS
-from ranking.records import Result
 from ranking.tasks import Task
 
 ANSWERS_KEPT = 512
@@ -66,12 +65,13 @@ def recommend_for_profile(
     profile: Profile,
     metric: str | None = None,
     question: Question | None = None,
-    known: Sequence[Result] = (),
+    known: Sequence[Submission] = (),
 ) -> Answer:
     """Neither the profile nor the `known` results are stored."""
     chosen = metric_named(profile.task, metric)
     question = _checked(question or Question(), profile.task)
-    answer = _answer(chosen, profile, question, known=known)
+    results, families = as_results(profile.task, known)
+    answer = _answer(chosen, profile, question, known=results, families=families)
     _record(user, None, chosen, answer)
     return answer
 
@@ -81,11 +81,13 @@ def _recommend(
     user: User | None, dataset: Dataset, metric: Metric, question: Question, state: object
 ) -> Answer:
     """`state` is only part of the cache's key: it differs whenever the answer might."""
+    own = Evaluation.objects.live().filter(dataset=dataset, metric=metric)
     answer = _answer(
         metric,
         dataset.profile.value,
         question,
-        known=results_of(Evaluation.objects.filter(dataset=dataset)),
+        known=results_of(own),
+        families=dict(own.values_list("algorithm__name", "algorithm__family__name")),
         layout=layout_of(dataset),
         key=dataset.key,
     )
@@ -94,16 +96,14 @@ def _recommend(
 
 
 def _checked(question: Question, task: Task) -> Question:
-    if question.method not in METHODS:
-        raise InputError(f"{question.method!r} is not a method. Use one of: {', '.join(METHODS)}.")
+    """Done here too, as there may be no model to refuse a family that does not exist."""
     return replace(question, families=tuple(family_slug(name, task) for name in question.families))
 
 
 def _answer(metric: Metric, profile: Profile, question: Question, **context: Any) -> Answer:
     # These bring in scikit-learn, which a web process should not pay for until it advises.
-    from ranking.advice.advise import advise, no_evidence
-
     from autogrd_kb.advice.loading import served_model
+    from ranking.advice.advise import advise, no_evidence
 
     served = served_model(metric)
     if served is None:

@@ -1,6 +1,6 @@
 """Cross-validate catalogue algorithms on a stored dataset, and keep each result as it comes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.datasets.models import Dataset
@@ -11,11 +11,10 @@ from autogrd_kb.evaluations.submitting import submit
 from autogrd_kb.jobs.attempt import Attempt
 from ranking.catalogue import find_configuration
 from ranking.errors import InputError
-from ranking.metrics import metrics_of
-from ranking.records import Status
 from ranking.runner.folds import protocol_of
 from ranking.runner.run import Run
 from ranking.runner.runner import Runner
+from ranking.starter.pack import results_of
 from ranking.tables import Table
 from ranking.tasks import Task
 
@@ -44,25 +43,20 @@ def run_on_dataset(attempt: Attempt, dataset: Dataset, names: Sequence[str]) -> 
                     submit(attempt.job.owner, batch, source=Source.RUNNER)
 
 
-def scores_of(run: Run, task: Task) -> Mapping[str, float | None]:
-    """A run that failed has done so in every metric."""
-    return run.scores if run.status == Status.OK else {m.name: None for m in metrics_of(task)}
-
-
 def _submissions(run: Run, dataset: Dataset, protocol: str) -> list[Submission]:
     return [
         Submission(
             dataset.pk,
-            run.algorithm,
-            metric,
-            value,
-            status=run.status,
+            result.algorithm,
+            result.metric,
+            result.value,
+            status=result.status,
             error=run.error,
             protocol=protocol,
-            fit_seconds=run.fit_seconds,
-            rows=run.rows or None,
+            fit_seconds=result.fit_seconds,
+            rows=result.rows,
         )
-        for metric, value in scores_of(run, Task(dataset.task)).items()
+        for result in results_of(run, dataset.key, Task(dataset.task), protocol)
     ]
 
 

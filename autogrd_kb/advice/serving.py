@@ -18,6 +18,8 @@ from ranking.errors import InputError
 if TYPE_CHECKING:
     from ranking.advice.model import Model
 
+_RULE_FIELDS = [f.name for f in MetaRule._meta.fields if f.name not in ("id", "split")]
+
 logger = logging.getLogger(__name__)
 
 
@@ -106,7 +108,7 @@ def _store_hierarchy(stored: TrainedModel, model: "Model") -> None:
         for position, split in enumerate(model.splits)
     )
     MetaRule.objects.bulk_create(
-        MetaRule(split=row, **asdict(rule))
+        MetaRule(split=row, **{name: getattr(rule, name) for name in _RULE_FIELDS})
         for row, split in zip(splits, model.splits, strict=True)
         for rule in split.rules
     )

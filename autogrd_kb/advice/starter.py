@@ -5,20 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
-from ranking.starter.pack import Pack, PackTable, load_pack, starter_model
 
 from autogrd_kb.accounts import audit
 from autogrd_kb.accounts.models import Action, User
 from autogrd_kb.accounts.rights import require_admin
 from autogrd_kb.advice.evidence import Evidence
 from autogrd_kb.advice.models import StarterPack, TrainedModel
-from autogrd_kb.advice.running import scores_of
 from autogrd_kb.advice.serving import install
 from autogrd_kb.advice.training import evidence_hash
 from autogrd_kb.datasets.models import Dataset, DatasetProfile, Origin
 from autogrd_kb.datasets.revisions import current_revision, retrain, retrain_everything
 from autogrd_kb.evaluations.models import Algorithm, Evaluation, Metric, Source
 from autogrd_kb.evaluations.submitting import BATCH_SIZE
+from ranking.starter.pack import Pack, PackTable, load_pack, results_of, starter_model
 from ranking.tasks import Task
 
 
@@ -104,12 +103,12 @@ def _evaluations(pack: Pack, datasets: Mapping[str, Dataset]) -> Iterator[Evalua
     for table in pack.tables:
         dataset = datasets[table.name]
         for run in table.runs:
-            for metric, value in scores_of(run, table.profile.task).items():
+            for result in results_of(run, table.name, table.profile.task, pack.protocol):
                 yield Evaluation(
                     dataset_id=dataset.pk,
                     algorithm_id=algorithms[dataset.task, run.algorithm],
-                    metric_id=metrics[metric],
-                    value=value,
+                    metric_id=metrics[result.metric],
+                    value=result.value,
                     status=run.status.value,
                     error=run.error,
                     protocol=pack.protocol,

@@ -2,14 +2,14 @@
 
 import time
 
-from ranking.advice.training import related_metrics, train
-
 from autogrd_kb.advice.evidence import Evidence
 from autogrd_kb.advice.loading import load
 from autogrd_kb.advice.serving import install, newest_sound
 from autogrd_kb.datasets.revisions import current_revision
 from autogrd_kb.evaluations.models import Metric
 from autogrd_kb.jobs.attempt import Attempt
+from autogrd_kb.jobs.models import Job, State
+from ranking.advice.training import related_metrics, train
 
 
 def retrain_task(attempt: Attempt, task: str, *, force: bool) -> None:
@@ -23,13 +23,16 @@ def retrain_task(attempt: Attempt, task: str, *, force: bool) -> None:
         newest = newest_sound(metric)
         if newest is None and not evidence.has_results(_sources(metric)):
             continue
+        only_borrows = not evidence.has_results([metric.name])
+        if only_borrows and not force and _is_overtaken(attempt.job):
+            return  # these come last, and must not keep the team's newest results waiting
         attempt.report(f"training for {metric.name}", done / len(metrics))
         started = time.perf_counter()
         model = train(
             evidence.records(_sources(metric)),
             metric.definition,
             load(newest) if newest else None,
-            contest=True if force else None,
+            contest=False if only_borrows else True if force else None,
         )
         with attempt.writing():
             install(
@@ -45,6 +48,10 @@ def evidence_hash(evidence: Evidence, metric: Metric, borrows: bool) -> str:
     """A metric that stands on its own is not retrained for results in a related one."""
     alone = not borrows and evidence.has_results([metric.name])
     return evidence.hash_of([metric.name] if alone else _sources(metric))
+
+
+def _is_overtaken(job: Job) -> bool:
+    return Job.objects.filter(kind=job.kind, key=job.key, state=State.QUEUED).exists()
 
 
 def _sources(metric: Metric) -> list[str]:

@@ -8,6 +8,7 @@ from django.db.models import Q
 from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.datasets.models import Dataset, DatasetProfile, DatasetQuerySet, Visibility
+from ranking.similarity import graphlet_distances
 
 
 @dataclass(frozen=True)
@@ -73,9 +74,8 @@ def similar_datasets(user: User | None, dataset: Dataset) -> list[Similar]:
     rows = list(others.values_list("pk", "name", "group", "profile__embedding"))
     if not rows:
         return []
-    distances = np.linalg.norm(
-        DatasetProfile.unpack([own.embedding]) - DatasetProfile.unpack(row[3] for row in rows),
-        axis=1,
+    distances = graphlet_distances(
+        DatasetProfile.unpack([own.embedding])[0], DatasetProfile.unpack(row[3] for row in rows)
     )
     nearest = np.argsort(distances, kind="stable")
     return [Similar(*rows[i][:3], distance=float(distances[i])) for i in nearest]

@@ -112,13 +112,13 @@ class Checker:
         return algorithm
 
 
-def as_results(task: str, batch: Sequence[Submission]) -> list[Result]:
-    """Results of a table that is not stored, under the names that the models know."""
+def as_results(task: str, batch: Sequence[Submission]) -> tuple[list[Result], dict[str, str]]:
+    """Results of a table that is not stored, under the models' names, and their families."""
     checker = Checker()
     checked, problems = check_each(batch, lambda sent: checker.check(sent, task))
     if problems:
         raise RowsRefused(problems)
-    return [
+    results = [
         Result(
             dataset="",
             algorithm=run.algorithm.name,
@@ -132,6 +132,7 @@ def as_results(task: str, batch: Sequence[Submission]) -> list[Result]:
         )
         for _, run in checked
     ]
+    return results, {run.algorithm.name: run.algorithm.family.name for _, run in checked}
 
 
 def check_each(

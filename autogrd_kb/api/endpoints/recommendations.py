@@ -14,7 +14,6 @@ from autogrd_kb.api.endpoints.base import Endpoint
 from autogrd_kb.api.fields import Finite, IdFilter, Input, ProfileField, described
 from autogrd_kb.api.schema import schema_of
 from autogrd_kb.api.submissions import SubmissionList
-from autogrd_kb.evaluations.checking import as_results
 from ranking.advice.advice import Advice, Question
 from ranking.rankers.methods import METHODS
 
@@ -116,7 +115,7 @@ class Recommendations(mixins.ListModelMixin, Endpoint):
             body = asked_in_address(request) | ({"profile": body} if is_bare_profile else body)
         given = AskingWithProfile.read(body)
         profile = given["profile"]
-        known = as_results(profile.task, given.get("results", ()))
+        known = given.get("results", ())
         question = question_from(given)
         return advice_response(
             recommend_for_profile(self.user, profile, given.get("metric"), question, known)
