@@ -64,12 +64,15 @@ def read_number(cell: str, decimal: str) -> float:
     return value
 
 
-def read_seconds(cell: str) -> float | None:
+def read_seconds(cell: str, decimal: str) -> float | None:
     """`7.6`, `7.6s` or `1.2min`. A time is a side matter, so an odd one is left out."""
-    found = re.fullmatch(r"(\d{1,12}(?:[.,]\d+)?(?:[eE]-\d+)?) *([a-z]*)", cell)
+    found = re.fullmatch(r"(\d[\d., ]{0,30}(?:[eE]-\d+)?)([a-z]*)", cell)
     if found is None or found[2] not in _SECONDS:
         return None
-    return float(found[1].replace(",", ".")) * _SECONDS[found[2]]
+    try:
+        return read_number(found[1].strip(), decimal) * _SECONDS[found[2]]
+    except InputError:
+        return None
 
 
 def read_params(cell: str) -> dict[str, Any]:

@@ -26,7 +26,7 @@ def average_folds(found: Sequence[Extracted]) -> tuple[list[ImportedResult], lis
     for folds in runs.values():
         study = folds[0].dataset, folds[0].protocol
         most[study] = max(most[study], len(folds))
-    short = {}
+    short: dict[str, None] = {}
     for folds in runs.values():
         first = folds[0]
         status = next((fold.status for fold in folds if fold.status != Status.OK), Status.OK)

@@ -82,7 +82,7 @@ class Extractor:
                 raise _BadField("value", f"{where}{error}") from None
             status = Status.FAILED if value is None else status
 
-        name = self._required(row, "algorithm")
+        name = " ".join(self._required(row, "algorithm").split())
         if self._layout.tool == Tool.WEKA:
             name = "_".join([name, *_INNER_SCHEME.findall(row.get("params", ""))])
         if known := recognise(name, score.metric.task):
@@ -97,7 +97,7 @@ class Extractor:
             value=value,
             status=status,
             params=params,
-            fit_seconds=cells.read_seconds(row.get("fit_seconds", "")),
+            fit_seconds=cells.read_seconds(row.get("fit_seconds", ""), self._decimal),
             protocol=row.get("protocol") or self._options.protocol or "",
             key=row.get("key", ""),
         )

@@ -1,4 +1,4 @@
-"""Algorithm names: `xgb`, `XGBClassifier` and `xgboost` are one. An unknown one is never guessed."""
+"""Algorithm names: `xgb`, `XGBClassifier` and `xgboost` are one. Others are never guessed."""
 
 import re
 import unicodedata

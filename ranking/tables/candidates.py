@@ -1,5 +1,6 @@
 """The spellings that fit one column, judged by its cells alone."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -20,6 +21,7 @@ _STRAY_SHARE = 0.05
 _STRAY_WORDS = 3
 _MANY_VALUES = 10
 _NEAR_MISS = 0.8  # with this share of numbers or dates, a column read as text is worth a word
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 
 Convention = str | bool | None  # what a spelling assumes: a decimal mark, day-first, or nothing
 _Candidates = dict[Convention, tuple[Spelling, np.ndarray]]  # with the values that each can read
@@ -46,6 +48,9 @@ def readings_of(
         return Readings({None: replace(base, kind=Kind.FLAG)})
     if not pa.types.is_string(cells.type) and wanted != ColumnType.DATE:
         return Readings({None: base})
+
+    if wanted != ColumnType.DATE and options.decimal != "," and _plainly_numbers(cells):
+        return Readings({".": base})
 
     tally = pc.value_counts(base.text(cells).drop_null())
     distinct, counts = tally.field("values"), tally.field("counts").to_numpy()
@@ -88,12 +93,19 @@ def readings_of(
     return Readings({None: _as_text(distinct, options, declared, is_target)}, note)
 
 
+def _plainly_numbers(cells: pa.Array) -> bool:
+    """A short cut for the commonest column: fractions whose point can only be a decimal mark."""
+    if numbers.cast_numbers(cells) is None:
+        return False
+    return any("." in c and not _THOUSANDS.fullmatch(c) for c in cells[:16].drop_null().to_pylist())
+
+
 def _as_numbers(distinct: pa.Array, base: Spelling, decimal: str | None) -> _Candidates:
     if decimal != "," and numbers.cast_numbers(distinct) is not None:
         everything = np.ones(len(distinct), bool)
         if not pc.any(pc.match_substring(distinct, ".")).as_py():
             return {None: (base, everything)}
-        if not numbers.is_number(distinct[:16], ",").all():
+        if _plainly_numbers(distinct):
             return {".": (base, everything)}
     if not pc.any(pc.match_substring_regex(distinct, r"[.,]\d|\d[.,]")).as_py():
         return {None: (base, numbers.is_number(distinct, "."))}

@@ -34,10 +34,11 @@ class Census:
     def warnings(self, name: str) -> list[str]:
         found = []
         if self.strays:
+            kind = self.spelling.kind
+            expected = "yes or no" if kind == Kind.FLAG else f"a {kind.name.lower()}"
             found.append(
-                f"{name!r} has {counted(self.strays, 'cell')} that could not be read as a "
-                f"{'yes or no' if self.spelling.kind == Kind.FLAG else self.spelling.kind.name.lower()}"
-                f", such as {listed(self.examples)}: taken as missing."
+                f"{name!r} has {counted(self.strays, 'cell')} that could not be read as "
+                f"{expected}, such as {listed(self.examples)}: taken as missing."
             )
         if self.infinite:
             found.append(

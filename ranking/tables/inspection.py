@@ -33,7 +33,6 @@ def inspect_table(
     source: Readable,
     options: ReadOptions | None = None,
     *,
-    name: str | None = None,
     limits: Limits | None = None,
 ) -> Inspection:
     """Like `read_table`, with the same refusals, but the target may be left out."""

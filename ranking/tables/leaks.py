@@ -45,7 +45,7 @@ def leak_warnings(features: pd.DataFrame, target: np.ndarray, task: Task) -> tup
         return ()
     return (
         f"Possible leak: the target is predicted almost perfectly by {listed(leaks)} alone. If "
-        "such a column gives the answer away, or is not known at the time of prediction, ignore it.",
+        "such a column gives the answer away, or is not known when you predict, ignore it.",
     )
 
 

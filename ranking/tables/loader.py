@@ -44,10 +44,7 @@ def loader_code(reading: Reading, file: str) -> str:
         spelling = spellings[name]
         step: tuple[str, ...] = ()
         if name in text:
-            converted = not (
-                source.all_text or reading.censuses[name].strays or reading.repeated_headers
-            )
-            step = _step(text[name], spelling, converted, commas)
+            step = _step(text[name], spelling, _is_converted(reading, name), commas)
             if step or (spelling.kind == Kind.TEXT and numbers.is_plain(text[name]).any()):
                 as_text.append(name)
         elif spelling.formats:
@@ -72,13 +69,24 @@ def loader_code(reading: Reading, file: str) -> str:
 
 
 def _distinct(reading: Reading, name: str) -> pa.Array | None:
-    """A column's different cells, if the file holds them as text."""
+    """A column's different cells, unless pandas is sure to read them as they are."""
     cells = reading.survey.sample[name]
     if not pa.types.is_string(cells.type):
         return None
     if reading.target and name == reading.target.name:
         cells = pa.concat_arrays([cells, reading.survey.target_cells])
+    if _is_converted(reading, name) and reading.spellings.decimal == ".":
+        spelling = reading.spellings.columns[name]
+        plain = (spelling.kind, spelling.decimal) == (Kind.NUMBER, ".")
+        if plain and numbers.cast_numbers(cells) is not None:
+            return None
     return pc.unique(cells).drop_null()
+
+
+def _is_converted(reading: Reading, name: str) -> bool:
+    """Whether pandas turns the column into numbers, if those in the sample are plain."""
+    strays = reading.censuses[name].strays or reading.repeated_headers
+    return not (reading.source.all_text or strays)
 
 
 def _gaps(text: Mapping[str, pa.Array], spellings: Mapping[str, Spelling]) -> tuple[set[str], bool]:

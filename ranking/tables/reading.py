@@ -70,7 +70,8 @@ def read_source(
     wanted = {name: kind for name, kind in chosen.items() if kind is not None}
     task = Task.parse(options.task) if options.task else None
 
-    cells = dict(found.sample)
+    labelled = _labelled(found.sample, target_name)
+    cells = dict(labelled)
     if target_name is not None:
         cells[target_name] = pa.concat_arrays([cells[target_name], found.target_cells])
     spellings = infer_spellings(
@@ -91,7 +92,9 @@ def read_source(
     censuses = {name: Census(spelling) for name, spelling in spellings.columns.items()}
     reservoir = _second_pass(rows, target, censuses, max_rows or usual_size)
     sample, positions = reservoir.sample()
-    columns = _columns(source, found, censuses, chosen, target, group_column)
+    columns = _columns(
+        source, replace(found, sample=labelled), censuses, chosen, target, group_column
+    )
 
     warnings = [*source.notes, *spellings.notes, *(target.notes if target else ())]
     if rows.repeated_headers:
@@ -137,6 +140,13 @@ def _named_columns(source: Source, rows: Rows, options: ReadOptions) -> list[str
     return names
 
 
+def _labelled(sample: Mapping[str, pa.Array], target: str | None) -> Mapping[str, pa.Array]:
+    """Without the odd row that has no target, such as a total, whose cells would mislead."""
+    if target is None or not 0 < (blank := holds(sample[target], "")).mean() < 0.5:
+        return sample
+    return {name: cells.filter(~blank) for name, cells in sample.items()}
+
+
 def _second_pass(
     rows: Rows, target: Target | None, censuses: Mapping[str, Census], size: int
 ) -> Reservoir:
@@ -167,7 +177,7 @@ def _columns(
     target: Target | None,
     group_column: str | None,
 ) -> tuple[Column, ...]:
-    columns = []
+    columns: list[Column] = []
     for name, census in censuses.items():
         declared = source.declared.get(name)
         column = judge_column(name, found.sample[name], census, found.rows, declared, not columns)

@@ -1,5 +1,6 @@
 """A source row by row, for files that are lists of records rather than data to learn from."""
 
+import unicodedata
 from collections.abc import Iterator
 from itertools import count
 
@@ -20,4 +21,5 @@ def text_records(source: Source) -> Iterator[tuple[int, dict[str, str]]]:
         ]
         for position, row in zip(positions.tolist(), zip(*columns, strict=True), strict=True):
             line = next((line for place, line in lines if place == position), position + 1)
-            yield line, dict(zip(source.names, row, strict=True))
+            texts = (unicodedata.normalize("NFC", cell) for cell in row)
+            yield line, dict(zip(source.names, texts, strict=True))

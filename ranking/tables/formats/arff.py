@@ -210,11 +210,13 @@ def _loader(
         *sorted([*imports, "import re"]),
         f"names = {code.list_of(names)}",
         *([f"omitted = {code.list_of([a.omitted for a in attributes])}"] if sparse else []),
-        "rows = []",
+        f'cell = re.compile(r"""{(_WORD if sparse else cell).pattern}""")',
+        "rows, quotes = [], (\"'\", '\"')",
         f"with {stream} as file:",
         f"    for line in filter(None, map(str.strip, list(file)[{data_line}:])):",
-        f"        cells = re.findall({(_WORD if sparse else cell).pattern!r}, line)",
-        r"""        cells = [re.sub(r"\\(.)", r"\1", c[1:-1]) if c[0] in "'\"" else c for c in cells if c[0] != "%"]""",
+        "        cells = [c for c in cell.findall(line) if c[0] != '%']",
+        r"        cells = [re.sub(r'\\(.)', r'\1', c[1:-1]) if c[0] in quotes else c"
+        " for c in cells]",
     ]
     if sparse:
         lines += [

@@ -189,7 +189,8 @@ class _File:
 
 def _loader(file: _File, heading: Heading, first_row: int, needs: LoaderNeeds) -> str:
     dialect, packed = file.dialect, file.text.file
-    lines, stream = [], repr(needs.file)
+    lines: list[str] = []
+    stream = repr(needs.file)
     keywords = code.compression_keyword(packed, needs.file)
     if not packed.alone:
         (lines, stream), keywords = code.binary_file(packed, needs.file), {}

@@ -59,19 +59,27 @@ def find_dialect(head: str, delimiter: str | None) -> Dialect:
             )
         return _quoting(head, delimiter)
 
-    fits = [_Fit.of(head, _quoting(head, mark)) for mark in DELIMITERS if mark in head]
+    marks = [mark for mark in DELIMITERS if mark in head or (mark == SPACES and "\t\t" in head)]
+    fits = [_Fit.of(head, _quoting(head, mark)) for mark in marks]
     if not (fits := [fit for fit in fits if fit.width > 1]):
         return Dialect(",")
-    # The true delimiter splits the header too, and one that only occurs in cells does not.
-    earliest = min(fit.start for fit in fits)
+    commas_are_decimal = "," in head and not _DELIMITING_COMMA.search(head)
+    # Spaces would also split a file of tabs, or one with a space after each delimiter.
+    has_spaced_rival = any(
+        fit.share > 0.5 and (mark == "\t" or (mark != SPACES and f"{mark} " in head))
+        for fit in fits
+        for mark in fit.dialect.delimiter
+    )
+    earliest = min(f.start for f in fits if f.dialect.delimiter != SPACES or not has_spaced_rival)
 
     def merit(fit: _Fit) -> tuple[float, bool, int]:
-        # Spaces are everywhere, so they must do better than a real delimiter to be one.
-        handicap = 0.2 * (fit.dialect.delimiter == SPACES and not commas_are_decimal)
-        score = fit.share + 0.25 * (fit.start == earliest) - handicap
-        return score, not (fit.dialect.delimiter == "," and commas_are_decimal), fit.width
+        mark = fit.dialect.delimiter
+        # The true delimiter splits the header too, and one that only occurs in cells does not.
+        bonus = 0.25 * (fit.start <= earliest)
+        if mark == SPACES:  # they are everywhere, so they must do better than a real delimiter
+            bonus -= 0.2 * (has_spaced_rival or not commas_are_decimal)
+        return fit.share + bonus, not (mark == "," and commas_are_decimal), fit.width
 
-    commas_are_decimal = "," in head and not _DELIMITING_COMMA.search(head)
     return max(fits, key=merit).dialect
 
 

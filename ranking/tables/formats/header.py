@@ -55,7 +55,7 @@ def find_heading(rows: Sequence[Row], options: ReadOptions) -> Heading:
 
 
 def filled(row: Row) -> int:
-    return sum(1 for cell in row if cell.strip())
+    return len(row) - list(map(str.strip, row)).count("")
 
 
 def usual_width(rows: Sequence[Row]) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ranking.errors import InputError
@@ -15,6 +16,7 @@ from ranking.tables.names import distinct_names
 from ranking.tables.source import LoaderNeeds, Source, batch_rows
 
 MAGIC = b"PAR1"
+_TEXT = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
 def open_parquet(file: File, limits: Limits) -> Source:
@@ -23,6 +25,7 @@ def open_parquet(file: File, limits: Limits) -> Source:
         stored = [facts.row_group(group).total_byte_size for group in range(facts.num_row_groups)]
         index = (schema.pandas_metadata or {}).get("index_columns", [])
         labels = schema.names
+        texts = [field.name for field in schema if field.type in _TEXT]
     limits.check_columns(len(labels))
     # Runs of equal values take almost no space, so each cell counts as at least a byte.
     limits.check_bytes(max(sum(stored), facts.num_rows * len(labels)))
@@ -35,13 +38,13 @@ def open_parquet(file: File, limits: Limits) -> Source:
 
     def batches() -> Iterator[pa.RecordBatch]:
         text_bytes = 0
-        with _opened(file) as parquet:
+        # Text stays coded until it has been measured: one long value may stand for every row.
+        with _opened(file, read_dictionary=texts) as parquet:
             for batch in parquet.iter_batches(2 * batch_rows(len(names)), use_threads=False):
                 batch.validate(full=True)
-                columns = [plain_cells(batch.column(place)) for place in places]
-                text_bytes += sum(c.nbytes for c in columns if pa.types.is_string(c.type))
+                text_bytes += sum(map(_text_bytes, batch.columns))
                 limits.check_bytes(text_bytes)
-                yield pa.record_batch(columns, names=names)
+                yield pa.record_batch([plain_cells(batch.column(p)) for p in places], names=names)
 
     def loader(needs: LoaderNeeds) -> str:
         lines, stream = code.binary_file(file, needs.file)
@@ -66,11 +69,21 @@ def open_parquet(file: File, limits: Limits) -> Source:
     )
 
 
+def _text_bytes(cells: pa.Array) -> int:
+    if not (pa.types.is_dictionary(cells.type) and cells.type.value_type in _TEXT):
+        return 0
+    return pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0
+
+
 @contextmanager
-def _opened(file: File) -> Iterator[pq.ParquetFile]:
+def _opened(file: File, read_dictionary: list[str] | None = None) -> Iterator[pq.ParquetFile]:
     try:
         with pq.ParquetFile(
-            file.path, buffer_size=2**16, pre_buffer=False, page_checksum_verification=True
+            file.path,
+            read_dictionary=read_dictionary,
+            buffer_size=2**16,
+            pre_buffer=False,
+            page_checksum_verification=True,
         ) as parquet:
             yield parquet
     except InputError:

@@ -222,7 +222,7 @@ WEKA = (
     )
     + "@attribute Percent_correct numeric\n@attribute Root_mean_squared_error numeric\n@data\n"
     + "".join(
-        f"d,{run},{fold},weka.classifiers.meta.Bagging,'-W weka.classifiers.trees.J48',{score},0.3\n"
+        f"d,{run},{fold},weka.classifiers.meta.Bagging,'-W weka.classifiers.trees.J48',{score},.3\n"
         for run, fold, score in [(1, 1, 60), (1, 2, 70), (2, 1, 80), (2, 2, 94)]
     )
 )

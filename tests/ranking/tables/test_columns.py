@@ -53,6 +53,12 @@ def test_a_stray_word_among_numbers_is_missing_and_reported(read, tmp_path, monk
     examples.assert_loader_agrees(table, tmp_path, monkeypatch)
 
 
+def test_a_row_of_totals_does_not_turn_numbers_into_text(read, tmp_path, monkeypatch):
+    table = read(with_column([1, 2, 3]) + "Total,,\n")
+    assert table.layout.numbers == ("x",)
+    examples.assert_loader_agrees(table, tmp_path, monkeypatch)
+
+
 def test_a_code_for_missing_can_be_named(read, tmp_path, monkeypatch):
     table = read(with_column(["1", "-999.0", "2", "dunno"]), missing=("-999", "dunno"))
     np.testing.assert_array_equal(table.features["x"][:4], [1, NAN, 2, NAN])

@@ -15,6 +15,7 @@ def lines(*parts):
 AWKWARD = {
     "semicolons": text(";"),
     "tabs": text("\t"),
+    "runs of tabs": text("\t").replace("h\t", "h\t\t").replace("São Paulo", '"São Paulo"'),
     "pipes": text("|"),
     "runs of spaces": text(" ").replace(' "', '   "').replace("\n", " \n  "),
     "decimal commas": text(";", decimal=","),
@@ -132,6 +133,12 @@ def test_a_quote_inside_a_cell_is_a_character(read):
 def test_a_mark_that_only_occurs_in_cells_is_not_the_delimiter(read):
     cells = ["a|b|c|d|e", "f|g|h|i|j"]
     assert read(with_column(cells)).features["x"].tolist()[:2] == cells
+
+
+@pytest.mark.parametrize("delimiter", [", ", "\t"])
+def test_a_title_with_a_word_for_each_column_does_not_make_spaces_the_delimiter(read, delimiter):
+    content = text().replace("São ", "").replace(",", delimiter)
+    assert read(f"Pets by town\n{content}").features["size"].tolist() == examples.SIZES
 
 
 def test_another_delimiter_can_be_named(read):

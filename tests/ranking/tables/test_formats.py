@@ -215,6 +215,7 @@ BOMBS = {
     "gzip": lambda: gzip.compress(ROWS),
     "zip": lambda: zipped(table=ROWS),
     "Parquet": lambda: pd.DataFrame({"x": 1, "y": np.zeros(10**6)}).to_parquet(),
+    "Parquet text": lambda: frame().assign(x="long" * 50_000).to_parquet(),
     "Excel": lambda: workbook(far=[["x", "y"], *[[]] * 2000, {"XFD": 1}]),
 }
 
