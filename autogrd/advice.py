@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from sklearn.pipeline import Pipeline
 
 from autogrd.display import SHOWN, advice_html, advice_text
 from ranking.advice import advice as plain
-from ranking.catalogue import Configuration, find_configuration
 from ranking.errors import InputError
 from ranking.records import Status
 from ranking.tables.table import Layout
 from ranking.tasks import Task
+
+if TYPE_CHECKING:
+    from sklearn.pipeline import Pipeline
+
+    from ranking.catalogue import Configuration
 
 _ALGORITHM_COLUMNS = [
     "name",
@@ -56,7 +59,7 @@ class Advice:
         frame = pd.DataFrame(map(asdict, self._details.families), columns=_FAMILY_COLUMNS)
         return frame.rename(columns={"name": "family"})
 
-    def estimator(self, algorithm: str | None = None) -> Pipeline:
+    def estimator(self, algorithm: str | None = None) -> "Pipeline":
         """An unfitted scikit-learn pipeline that takes the raw feature frame.
 
         It is the best-ranked algorithm that is in the catalogue, unless another is named.
@@ -69,7 +72,12 @@ class Advice:
 
     def to_json(self) -> dict[str, Any]:
         """Everything, in the form of the API's reply."""
-        return asdict(self._details) | {"model": self.model}
+        fields: dict[str, Any] = asdict(self._details) | {"model": self.model}
+        for pick in fields["algorithms"]:
+            # The server's code cannot name the columns of a table that it has not seen.
+            if self._layout and (found := self._find(pick["name"])):
+                pick["code"] = found.code(self._layout)
+        return fields
 
     def to_text(self, top: int | None = None) -> str:
         """What `print` shows: the `top` algorithms, ten unless given, and the reasons."""
@@ -81,16 +89,22 @@ class Advice:
     def _repr_html_(self) -> str:
         return advice_html(self._details, self.model)
 
-    def _configuration(self, name: str | None) -> Configuration:
-        task = Task(self.task)
+    def _configuration(self, name: str | None) -> "Configuration":
         sound = [p.name for p in self._details.algorithms if p.status in (None, Status.OK)]
-        usable = [each for each in sound if find_configuration(each, task)]
+        usable = [each for each in sound if self._find(each)]
         if name is None and not usable:
             notes = " ".join(self.notes)
             raise InputError(f"No recommended algorithm can be built here. {notes}".strip())
-        if found := find_configuration(name or usable[0], task):
+        if found := self._find(name or usable[0]):
             return found
         raise InputError(
             f"{name!r} is not in the catalogue, so it cannot be built here. "
             f"The best that are: {', '.join(usable[:5]) or 'none'}."
         )
+
+    def _find(self, name: str) -> "Configuration | None":
+        from ranking.catalogue import (
+            find_configuration,  # only reading advice needs no scikit-learn
+        )
+
+        return find_configuration(name, Task(self.task))

@@ -44,7 +44,7 @@ def recommend(
     advise(model, Profile(table.task, table.rows, 1, len(table.classes)), replace(question, top=1))
 
     def ask(question: plain.Question, known: Sequence[Result]) -> plain.Advice:
-        return advise(model, local.profile, question, known=known, layout=table.layout)
+        return advise(model, local.profile, question, known=known)
 
     source = {"version": "starter", "method": model.chosen, "datasets": model.datasets}
     return Advice(local.advice(ask, question, verify), source, table.layout)

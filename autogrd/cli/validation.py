@@ -54,11 +54,11 @@ def validate(
       autogrd validate index.csv evaluations.csv --method average autogrd auto
     """
     from platformdirs import user_cache_path
-    from ranking.validation.study import validate_files
 
     from autogrd.progress import Progress
+    from ranking.validation.study import validate_files
 
-    with Progress("Profiling", not quiet) as progress:
+    with Progress("Validating", not quiet) as progress:
         report = validate_files(
             index,
             evaluations,
@@ -66,7 +66,9 @@ def validate(
             methods=tuple(dict.fromkeys([*methods, *more_methods])) or (DEFAULT_METHOD,),
             metric=metric,
             cache=cache or user_cache_path("autogrd") / "profiles",
-            progress=lambda done, total: progress.update(done / total, f"{done} of {total}"),
+            progress=lambda done, total: progress.update(
+                done / total, f"{done} of {total} profiled"
+            ),
         )
     if as_json:
         options.print_json(asdict(report))

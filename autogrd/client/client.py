@@ -135,8 +135,8 @@ class Client:
         shared |= {"status": status, "fit_seconds": fit_seconds}
         rows = rows_from(algorithm, metric, value, shared)
         for row in rows:
-            if isinstance(row.get("dataset"), Dataset):
-                row["dataset"] = row["dataset"].id
+            if not isinstance(row.get("dataset"), str | None):  # the server looks up a name
+                row["dataset"] = self._datasets.id_of(row["dataset"])
         add_keys(rows, key)
         return from_json(Receipt, self._connection.post("evaluations/", rows))
 
@@ -196,7 +196,7 @@ class Client:
         options.check_count("verify", verify, least=0)
         question = options.question_from(keywords)
         reading = options.reading_from(target, task, keywords)
-        from autogrd.client import asking  # it loads scikit-learn
+        from autogrd.client import asking  # it loads pandas
 
         if target is not None:
             table = self._datasets.read(dataset, reading)
@@ -208,7 +208,7 @@ class Client:
         if verify:
             everything = replace(question, top=None)
             advice = asking.about_dataset(self._connection, stored["id"], metric, everything, None)
-            self._run(stored, asking.best_runnable(advice, verify))
+            self._run(stored, list(advice.table["algorithm"][advice.table["runnable"]])[:verify])
         return asking.about_dataset(self._connection, stored["id"], metric, question, layout)
 
     def verify(

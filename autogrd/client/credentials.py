@@ -25,7 +25,7 @@ def find_credentials(url: str | None = None, token: str | None = None) -> Creden
     url = url or os.environ.get("AUTOGRD_URL")
     token = token or os.environ.get("AUTOGRD_TOKEN")
     saved = None if url and token else _saved()
-    if not (url := url or (saved and saved.url)):
+    if not (url := url or (saved.url if saved else None)):
         raise InputError("No server is set. Run `autogrd login URL`, or set AUTOGRD_URL.")
     url = server_address(url)
     if not token and saved and saved.url == url:  # a saved token goes to no other server

@@ -94,6 +94,8 @@ def advice_from_json(sent: Mapping[str, Any]) -> Advice:
         "rules": FiredRule,
         "similar": Neighbour,
     }
-    parts = {name: [from_json(kind, each) for each in sent[name]] for name, kind in lists.items()}
+    parts: dict[str, Any] = {
+        name: [from_json(kind, each) for each in sent[name]] for name, kind in lists.items()
+    }
     record = sent["record"] and from_json(Record, sent["record"])
     return from_json(Advice, {**sent, **parts, "record": record})

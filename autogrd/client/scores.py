@@ -157,7 +157,7 @@ def _columns(scores: Mapping[str, Any], prefix: str, metric: str | None) -> dict
 
 def _known(metric: str) -> str | None:
     found = find_metric(metric.removeprefix("neg_"))
-    return found and found.name
+    return found.name if found else None
 
 
 def _outcome(metric: str, value: Any) -> Row:

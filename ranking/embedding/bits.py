@@ -3,12 +3,13 @@
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
+from numba import extending, types
 
 from ranking.compiled import kernel
 
 ONE = np.uint64(1)
+
+intrinsic: Any = extending.intrinsic  # its type hints do not drop the first argument, as calls do
 
 
 @intrinsic

@@ -90,7 +90,7 @@ def _grow_tree(
             score_features(levels, candidates[:found], rows, target, weights, classes, cuts)
             for feature in candidates[:found]:
                 if cuts[feature, 0] > best_score:
-                    best, best_score = np.int64(feature), cuts[feature, 0]
+                    best, best_score = int(feature), cuts[feature, 0]
         if best < 0:
             for row in rows:
                 leaves[row] = leaf
@@ -140,7 +140,7 @@ def _draw(
         state[0] ^= state[0] >> 17
         state[0] ^= (state[0] << 5) & 0xFFFFFFFF
         choices = np.uint32(undrawn - new_constants - drawn_constants)
-        place = drawn_constants + np.int64(np.uint32(state[0] & _SEED_BOUND) % choices)
+        place = drawn_constants + int(np.int64(np.uint32(state[0] & _SEED_BOUND) % choices))
         if place < known:
             swap = drawn_constants
             drawn_constants += 1

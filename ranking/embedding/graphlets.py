@@ -58,7 +58,9 @@ def induced_counts(copies: np.ndarray, of_complement: bool) -> np.ndarray:
 @cache
 def _algebra() -> tuple[np.ndarray, np.ndarray]:
     """The matrix from copies to induced counts, and the shape that is each orbit's complement."""
-    shapes = [(size, tuple((int(a), int(b)) for a, b in text.split())) for size, text in SHAPES]
+    shapes = [
+        (size, tuple(tuple(map(int, edge)) for edge in text.split())) for size, text in SHAPES
+    ]
     numbers = {_canonical(size, edges): number for number, (size, edges) in enumerate(shapes)}
     holds = np.zeros((len(shapes), len(shapes)))  # [i, j]: the copies of shape i within shape j
     complements = []

@@ -54,7 +54,7 @@ def _fits_single_precision(sorted_values: np.ndarray) -> bool:
     if np.abs(sorted_values).max() > _LARGEST_FEATURE:
         return False
     gaps = np.diff(sorted_values.astype(np.float32))
-    return 2 * np.count_nonzero(gaps > TIE) >= len(gaps)
+    return bool(2 * np.count_nonzero(gaps > TIE) >= len(gaps))
 
 
 def target_steps(target: np.ndarray) -> np.ndarray:

@@ -27,7 +27,7 @@ def count_orbits(adjacency: ArrayLike) -> np.ndarray:
     if not nodes:
         return np.zeros((0, ORBIT_COUNT), np.int64)
     # The work grows with the edges, so it is done in the complement if that has fewer.
-    of_complement = 2 * np.count_nonzero(graph) > nodes * (nodes - 1)
+    of_complement = bool(2 * np.count_nonzero(graph) > nodes * (nodes - 1))
     if of_complement:
         graph = ~graph
         np.fill_diagonal(graph, False)

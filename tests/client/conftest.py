@@ -14,7 +14,7 @@ def own_home(monkeypatch, tmp_path):
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    """One knowledge base with the starter pack. Tests add private datasets, which teach nothing."""
+    """One knowledge base, with the starter pack, for all of these tests."""
     with Server(tmp_path_factory.mktemp("server"), starter=True) as running:
         yield running
 

@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 
+TARGET = "outcome_code"
+LDA, LOGISTIC = "lda-shrinkage", "logistic-ridge"  # two quick entries of the catalogue
+
 
 def patients(rows=120, seed=0):
     random = np.random.default_rng(seed)
@@ -20,6 +23,3 @@ def patients(rows=120, seed=0):
     frame["outcome_code"] = np.where(risk + random.normal(0, 0.7, rows) > 0.3, "relapsed", "cured")
     frame.loc[::17, "serum_level"] = np.nan
     return frame
-
-
-TARGET = "outcome_code"

@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import autogrd
 from tests.client.proxy import LOSE_REPLY
-from tests.client.tables import TARGET, patients
+from tests.client.tables import LDA, LOGISTIC, TARGET, patients
 
 pytestmark = pytest.mark.live
 
@@ -66,7 +66,7 @@ def test_nothing_of_a_confidential_table_is_sent(server, proxy, add):
     dataset = add(through=client, upload=False)
     advice = client.verify(dataset, 1)
     client.recommend(FRAME, TARGET, verify=1, families="logistic-regression")
-    own = advice.estimator("decision-tree").set_params(model__class_weight={"relapsed": 2})
+    own = advice.estimator(LOGISTIC).set_params(model__class_weight={"relapsed": 2})
     folds = client.splitter(dataset)
     client.submit(dataset, own, "accuracy", cross_val_score(own, X, Y, cv=folds), protocol=folds)
 
@@ -81,9 +81,9 @@ def test_nothing_of_a_confidential_table_is_sent(server, proxy, add):
 
 def test_a_confidential_table_is_not_run_twice_nor_without_the_table(server, client, add):
     dataset = add(upload=False)
-    client.verify(dataset, algorithms=["lda"])
+    client.verify(dataset, algorithms=[LDA])
     stored = client.evaluations(dataset)
-    client.verify(dataset, algorithms=["lda"])
+    client.verify(dataset, algorithms=[LDA])
     assert client.evaluations(dataset) == stored != []
 
     tomorrow = autogrd.Client(server.url, server.token(), progress=False)
@@ -96,10 +96,10 @@ def test_a_confidential_table_is_not_run_twice_nor_without_the_table(server, cli
 def test_the_splitter_reproduces_the_workers_score(client, add, tmp_path):
     FRAME.assign(**{TARGET: Y.mask(Y.index == 3)}).to_csv(path := tmp_path / "p.csv", index=False)
     dataset = add(path)
-    advice = client.verify(dataset, algorithms=["logistic-regression"])
-    measured = advice.table.set_index("algorithm")["measured"]["logistic-regression"]
+    advice = client.verify(dataset, algorithms=[LOGISTIC])
+    measured = advice.table.set_index("algorithm")["measured"][LOGISTIC]
     raw = pd.read_csv(path).drop(columns=TARGET)
-    model, folds = advice.estimator("logistic-regression"), client.splitter(dataset)
+    model, folds = advice.estimator(LOGISTIC), client.splitter(dataset)
     assert cross_val_score(model, raw, Y, cv=folds).mean() == pytest.approx(measured)
 
 

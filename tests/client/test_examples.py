@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.client.tables import TARGET, patients
-from tests.harness.server import ROOT, Server
+from tests.harness.server import ROOT
 
 pytestmark = pytest.mark.live
 
@@ -18,17 +18,10 @@ def blocks(page, language):
     return "\n".join(found)
 
 
-@pytest.fixture(scope="module")
-def team_server(tmp_path_factory):
-    """Apart from the other tests' server, since these examples change its models."""
-    with Server(tmp_path_factory.mktemp("server"), starter=True) as running:
-        yield running
-
-
 @pytest.fixture
-def run(team_server, tmp_path):
-    environment = team_server.environment | {
-        "AUTOGRD_TOKEN": team_server.token(),
+def run(server, tmp_path):
+    environment = server.environment | {
+        "AUTOGRD_TOKEN": server.token(),
         "CI_RUN": "4051",
         "XDG_CONFIG_HOME": str(tmp_path),
     }
@@ -43,17 +36,17 @@ def run(team_server, tmp_path):
     return run
 
 
-def test_the_readmes_python_runs(run, team_server):
+def test_the_readmes_python_runs(run, server):
     # A reader puts in the address and the token of their own server.
-    script = blocks("README.md", "python").replace("http://127.0.0.1:8000", team_server.url)
+    script = blocks("README.md", "python").replace("http://127.0.0.1:8000", server.url)
     assert "Advice for" in run(sys.executable, "-c", script)
 
 
-def test_the_guide_runs_and_its_ci_job_can_be_repeated(run, team_server):
+def test_the_guide_runs_and_its_ci_job_can_be_repeated(run, server):
     assert "Measured" in run(sys.executable, "-c", blocks("docs/python.md", "python"))
     job = blocks("docs/python.md", "sh")
     run("bash", "-ec", f"{job}\n{job}")
-    assert team_server.api().get("evaluations/", params={"key": "4051"}).json()["count"] == 1
+    assert server.api().get("evaluations/", params={"key": "4051"}).json()["count"] == 1
 
 
 def test_the_command_lines_examples_run(run, tmp_path):

@@ -15,7 +15,7 @@ from ranking.advice import advice as plain
 from ranking.metrics import METRICS
 from ranking.runner.folds import splitter_for
 from ranking.tables import ReadOptions, read_table
-from tests.client.tables import TARGET, patients
+from tests.client.tables import LDA, TARGET, patients
 
 FRAME = patients()
 X, Y = FRAME.drop(columns=TARGET), FRAME[TARGET]
@@ -81,7 +81,7 @@ def test_a_terminal_and_a_notebook_show_the_picks_and_reasons(advice):
 
 
 def test_names_are_escaped_and_only_catalogue_algorithms_are_built():
-    runnable = replace(PICK, name="lda", runnable=True)
+    runnable = replace(PICK, name=LDA, runnable=True)
     details = plain.Advice("classification", METRICS[0].name, "auto", True, (), (PICK, runnable))
     advice = Advice(details, None, None)
     assert "&lt;b&gt;ours" in advice._repr_html_()
@@ -132,6 +132,8 @@ def test_the_client_needs_no_science_and_advice_needs_no_django(tmp_path):
 import sys, autogrd
 autogrd.Client("http://127.0.0.1:1", "secret")
 assert not {{"sklearn", "pandas", "numba"}} & sys.modules.keys()
+import autogrd.client.asking
+assert not {{"sklearn", "numba"}} & sys.modules.keys()
 autogrd.recommend("patients.csv", "{TARGET}")
 assert not {{"django", "celery"}} & sys.modules.keys()
 """
