@@ -26,8 +26,6 @@ def main(queue: str, processes: int | None) -> None:
 
     os.environ.update(dict.fromkeys((THREADS_VARIABLE, *POOL_VARIABLES), str(threads)))
     name = os.environ["AUTOGRD_WORKER"] = f"{queue}@{socket.gethostname()}:{os.getpid()}"
-    # SIGTERM hands running jobs back at once, where Celery would wait for them, perhaps for hours.
-    os.environ["REMAP_SIGTERM"] = "SIGQUIT"
 
     from workers.app import app  # libraries read the variables above as they are imported
 

@@ -1,13 +1,13 @@
 """The Celery application as a worker runs it. Each pool process imports this afresh."""
 
-import fcntl
 import logging
 import os
 import threading
-import time
+from contextlib import suppress
 from typing import Any
 
 import django
+import psutil
 from billiard.exceptions import TimeLimitExceeded, WorkerLostError
 from celery import shared_task, signals
 from django.conf import settings
@@ -26,14 +26,17 @@ NAME = os.environ["AUTOGRD_WORKER"]  # QUEUE@MACHINE:PID, set by `python -m work
 QUEUE = NAME.partition("@")[0]
 # Evaluations are exempt: the runner limits each algorithm itself.
 TIME_LIMIT_HOURS = 2
+HAND_BACK_SECONDS = 8  # then the jobs are left to the sweeper
 
 logger = logging.getLogger(__name__)
+logging.captureWarnings(True)
 
 app.conf.update(
     imports=[__name__],
     # After a fork, XGBoost hangs and numba dies if the parent has used OpenMP.
     worker_pool_start_method="spawn",
     worker_proc_alive_timeout=600,  # covers compiling the kernels on a busy machine
+    worker_lost_wait=1,
     worker_prefetch_multiplier=1,
     worker_max_memory_per_child=2 << 20,  # kB; replaced after its job, to give memory back
     worker_enable_remote_control=False,
@@ -52,35 +55,15 @@ def run_job(job_id: int) -> None:
 @signals.setup_logging.connect
 def keep_the_servers_logging(**kwargs: Any) -> None:
     """Celery replaces the logging configuration unless this signal has a receiver."""
-    logging.captureWarnings(True)
 
 
 @signals.worker_process_init.connect
-def warm_up(**kwargs: Any) -> None:
-    """Import the science and compile its kernels, so that the first job does not wait for that."""
-    if QUEUE != "main":
-        return
-    from ranking import embedding, rules  # only pool processes need them
+def get_ready(**kwargs: Any) -> None:
+    if QUEUE == "main":
+        from workers.warm_up import warm_up  # only pool processes need the science
 
-    load_handlers()
-    with (settings.DATA_DIR / "kernels.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # one process compiles, and the others read its cache
-        embedding.warm_up()
-        rules.warm_up()
-
-
-@signals.worker_ready.connect
-def start_announcing(**kwargs: Any) -> None:
-    def keep_announcing() -> None:
-        while True:
-            try:
-                close_old_connections()
-                presence.announce(NAME, QUEUE)
-            except DatabaseError as error:
-                logger.warning("The database does not answer: %s", error)
-            time.sleep(presence.ANNOUNCE_SECONDS)
-
-    threading.Thread(target=keep_announcing, name="presence", daemon=True).start()
+        load_handlers()
+        warm_up(settings.DATA_DIR)
 
 
 @signals.task_failure.connect
@@ -97,8 +80,37 @@ def record_lost_process(exception: Exception, args: list[int], **kwargs: Any) ->
     execution.record_failure(mine, reason)
 
 
-@signals.worker_shutdown.connect
-def hand_back_jobs(**kwargs: Any) -> None:
+def _attend() -> None:
+    """Say that this worker is alive until it stops, and then give up its jobs."""
+    while not _stopping.is_set():
+        try:
+            close_old_connections()
+            presence.announce(NAME, QUEUE)
+        except DatabaseError as error:
+            logger.warning("The database does not answer: %s", error)
+        _stopping.wait(presence.ANNOUNCE_SECONDS)
     close_old_connections()
     execution.hand_back(Job.objects.filter(worker=NAME))
     presence.leave(NAME)
+
+
+_stopping = threading.Event()
+_attendant = threading.Thread(target=_attend, name="presence", daemon=True)
+
+
+@signals.worker_ready.connect
+def start_attending(**kwargs: Any) -> None:
+    _attendant.start()
+
+
+@signals.worker_shutting_down.connect
+def stop_at_once(**kwargs: Any) -> None:
+    """Celery would wait for running jobs, perhaps for hours. Any of them is safe to start again."""
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if "semaphore_tracker" not in str(process.cmdline()):  # it tidies up after us
+                process.kill()
+    _stopping.set()
+    if _attendant.is_alive():
+        _attendant.join(HAND_BACK_SECONDS)
+    os._exit(0)

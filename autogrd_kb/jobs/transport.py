@@ -7,6 +7,7 @@ and die of it. Here a message appears by rename and is taken by unlink, and both
 import logging
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 from queue import Empty
 from typing import Any
@@ -53,8 +54,14 @@ class Channel(virtual.Channel):
 class Transport(virtual.Transport):
     Channel = Channel
     driver_type = driver_name = "folder"
+    # On an event loop, Celery gives each pool process a pipe of its own, as it does with Redis.
+    # Otherwise they share one, and a process that is killed while idle keeps its lock for ever.
+    implements = virtual.Transport.implements.extend(asynchronous=True)
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
-        # Celery acknowledges between two calls, and takes no new message until it has.
-        # Its usual two seconds here would be a pause between one job and the next.
-        super().drain_events(connection, timeout=self.polling_interval)
+    def register_with_event_loop(self, connection: Any, loop: Any) -> None:
+        loop.call_repeatedly(self.polling_interval, self._deliver_waiting)
+
+    def _deliver_waiting(self) -> None:
+        with suppress(Empty):
+            while True:
+                self.cycle.get(self._deliver)

@@ -44,7 +44,8 @@ class Child:
             text=True,
             errors="replace",
         )
-        threading.Thread(target=self._relay, args=[on_line], daemon=True).start()
+        self._reader = threading.Thread(target=self._relay, args=[on_line], daemon=True)
+        self._reader.start()
 
     def _relay(self, on_line: Callable[[str], None]) -> None:
         assert self.process.stdout
@@ -53,7 +54,10 @@ class Child:
                 on_line(line.rstrip("\n"))
 
     def kill(self) -> None:
-        self._leader.communicate()
+        if self.process.poll() is not None:
+            self._reader.join(1)  # for its last words, and its helpers' tidying up
+        if self._leader.returncode is None:
+            self._leader.communicate()
         self.process.kill()
         self.process.wait()
 

@@ -7,7 +7,6 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.speed.row import Row
-
 from tests.harness.contributions import advice_for, status_of, submit
 from tests.harness.processes import wait_until
 from tests.harness.server import Server

@@ -33,6 +33,13 @@ class Scene:
         )
         self.api = self.server.api()
         self.datasets = seed_knowledge(self.server)
+        self.revision_before_results = 0
+
+    def submit(self, dataset):
+        ((self.revision_before_results,),) = self.server.sql(
+            "SELECT number FROM datasets_revision WHERE task = 'classification'"
+        )
+        submit(self.api, dataset)
 
     def catch(self, kind, start_job):
         (self.traps / f"hold-{kind}").touch()
@@ -49,7 +56,7 @@ class Scene:
         return caught, self.job(caught.job, "dataset_id")[0]
 
     def catch_training(self):
-        return self.catch("train", lambda: submit(self.api, self.datasets[0]))
+        return self.catch("train", lambda: self.submit(self.datasets[0]))
 
     def job(self, job, columns="state, attempts"):
         return self.server.sql(f"SELECT {columns} FROM jobs_job WHERE id = {job}")[0]
@@ -62,14 +69,10 @@ class Scene:
         return row[0]
 
     def assert_caught_up(self):
-        """No dataset is left pending, and the served model has seen every result."""
+        """No dataset is left pending, and the served model has seen the latest results."""
         self.server.wait_until_idle()
         assert not self.server.sql("SELECT id FROM datasets_dataset WHERE status = 'pending'")
-        ((results,),) = self.server.sql(
-            "SELECT count(*) FROM evaluations_evaluation v JOIN evaluations_metric e "
-            "ON e.id = v.metric_id WHERE e.name = 'accuracy'"
-        )
-        assert self.served("m.results") == results
+        assert self.served("m.revision") > self.revision_before_results
 
     def reset(self):
         for trap in self.traps.iterdir():

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.faults.scene import Scene
-from tests.harness.contributions import advice_for, results_for, status_of, submit, upload
+from tests.harness.contributions import advice_for, results_for, status_of, upload
 from tests.harness.processes import family_of
 
 pytestmark = [pytest.mark.live, pytest.mark.slow, pytest.mark.team]
@@ -41,7 +41,7 @@ def test_without_redis_users_are_served_and_jobs_catch_up_later(scene, outage):
     with outage(scene.server.redis):
         started = time.monotonic()
         dataset = upload(scene.api)
-        submit(scene.api, scene.datasets[0])
+        scene.submit(scene.datasets[0])
         assert time.monotonic() - started < PROMPT_SECONDS
         assert advice_for(scene.api, scene.datasets[0])["algorithms"]
         assert status_of(scene.api, dataset) == "pending"

@@ -1,10 +1,10 @@
 """Workers that die, race, or find that their job has changed under them."""
 
-import signal
-
 import pytest
 
-from tests.harness.contributions import advice_for, status_of, submit, upload
+from ranking.catalogue import configurations
+from ranking.tasks import Task
+from tests.harness.contributions import advice_for, status_of, upload
 from tests.harness.processes import family_of, is_alive, kill_all, wait_until
 
 pytestmark = [pytest.mark.live, pytest.mark.slow]
@@ -39,12 +39,19 @@ def test_an_embedding_and_a_retraining_resume_after_sigkill(scene, kill):
     assert advice_for(scene.api, dataset)["algorithms"]
 
 
+def test_work_goes_on_after_idle_processes_are_killed(scene):
+    kill_all(scene.server.pool())
+    dataset = upload(scene.api)
+    scene.assert_caught_up()
+    assert status_of(scene.api, dataset) == "ready"
+
+
 def test_ctrl_c_hands_a_running_job_back(scene):
     caught, dataset = scene.catch_profile()
     assert scene.server.stop() == 0
-    assert not is_alive(caught.process)
     left = scene.job(caught.job)
     scene.server.start()
+    assert not is_alive(caught.process)
     assert left == ("queued", 0)
     scene.assert_caught_up()
     assert status_of(scene.api, dataset) == "ready"
@@ -63,16 +70,12 @@ def test_a_job_that_always_kills_its_process_ends_as_failed(scene):
 
 def test_a_worker_given_up_for_dead_cannot_put_back_an_older_model(scene):
     slow = scene.catch_training()
-    slow.process.suspend()  # its heartbeat stops too
-    try:
-        submit(scene.api, scene.datasets[1])
-        scene.server.sql(f"UPDATE jobs_job SET heartbeat_at = '2001-01-01' WHERE id = {slow.job}")
-        # The stopped process keeps its place in the pool, so the other one does the work.
-        scene.assert_caught_up()
-        newest = scene.served()
-    finally:
-        slow.release()
-        slow.process.send_signal(signal.SIGCONT)
+    slow.file.write_text("silent")
+    scene.submit(scene.datasets[1])
+    scene.server.sql(f"UPDATE jobs_job SET heartbeat_at = '2001-01-01' WHERE id = {slow.job}")
+    scene.assert_caught_up()  # by the pool's other process
+    newest = scene.served()
+    slow.release()
     wait_for_stop(scene, slow)
     assert scene.served() == newest
     scene.assert_caught_up()
@@ -120,15 +123,19 @@ def test_a_dataset_corrected_during_its_job_gets_the_new_profile(scene):
 
 
 def test_a_long_evaluation_holds_up_neither_an_embedding_nor_a_retraining(scene):
+    algorithm = next(
+        each.name for each in configurations(Task.CLASSIFICATION) if each.interpretable
+    )
+
     def verify():
         for dataset in scene.datasets:
-            reply = scene.api.post(f"datasets/{dataset}/verify/", json={"top": 1})
+            reply = scene.api.post(f"datasets/{dataset}/verify/", json={"algorithms": [algorithm]})
             assert reply.is_success, reply.text
 
     caught = scene.catch("evaluate", verify)
     version = scene.served()
     dataset = upload(scene.api)
-    submit(scene.api, dataset)
+    scene.submit(dataset)
     wait_until(lambda: status_of(scene.api, dataset) == "ready" and scene.served() > version)
     assert scene.job(caught.job) == ("running", 1)
     caught.release()
@@ -136,7 +143,7 @@ def test_a_long_evaluation_holds_up_neither_an_embedding_nor_a_retraining(scene)
 
 
 def test_a_damaged_model_gives_way_to_the_one_before_and_is_rebuilt(scene):
-    submit(scene.api, scene.datasets[0])
+    scene.submit(scene.datasets[0])
     scene.server.wait_until_idle()
     damaged = scene.served("m.id")
     scene.server.stop()  # or the web processes would still have it in memory

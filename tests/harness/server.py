@@ -87,6 +87,9 @@ class Server:
         started = psutil.Process(self.serving.process.pid).children()
         return next(each for each in started if each.cmdline()[-2:] == ["workers", queue])
 
+    def pool(self):
+        return [each for each in self.worker().children() if "spawn_main" in str(each.cmdline())]
+
     def probe(self, path="/readyz"):
         with suppress(httpx.TransportError):
             return httpx.get(self.url + path, timeout=30, verify=False, trust_env=False)

@@ -49,11 +49,7 @@ def test_a_jobs_log_lines_name_the_request_that_caused_it(server):
 
 
 def test_a_workers_processes_share_its_cores(server):
-    settings = [
-        child.environ()
-        for child in server.worker().children()
-        if "spawn_main" in str(child.cmdline())
-    ]
+    settings = [process.environ() for process in server.pool()]
     assert [(each["AUTOGRD_THREADS"], each["OMP_NUM_THREADS"]) for each in settings] == [
         ("2", "2")
     ] * 2

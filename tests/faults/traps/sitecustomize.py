@@ -7,6 +7,7 @@ traps, which are files in the folder that TRAPS names.
 import os
 import signal
 import time
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -23,10 +24,18 @@ def spring(job):
         time.sleep(0.05)
 
 
+def is_silenced():
+    """A caught process whose trap says "silent" has no heartbeat, as if it were cut off."""
+    with suppress(FileNotFoundError):
+        caught = Path(os.environ["TRAPS"]).glob(f"caught-*-{os.getpid()}")
+        return any(trap.read_text() == "silent" for trap in caught)
+
+
 def install(**kwargs):
     from autogrd_kb.jobs.attempt import Attempt
 
-    writing = Attempt.writing
+    writing, beat = Attempt.writing, Attempt.beat
+    Attempt.beat = lambda attempt, **changes: is_silenced() or beat(attempt, **changes)
     Attempt.writing = lambda attempt: spring(attempt.job) or writing(attempt)
 
 
