@@ -19,8 +19,9 @@ from autogrd_kb.evaluations.checking import as_results
 from autogrd_kb.evaluations.models import Evaluation, Metric
 from autogrd_kb.evaluations.records import results_of
 from autogrd_kb.evaluations.submission import Submission
-from autogrd_kb.evaluations.vocabulary import family_slug, metric_named
+from autogrd_kb.evaluations.vocabulary import metric_named
 from ranking.advice.advice import Advice, Question
+from ranking.families import family_for
 from ranking.profiles.profile import Profile
 from ranking.tasks import Task
 
@@ -97,7 +98,9 @@ def _recommend(
 
 def _checked(question: Question, task: Task) -> Question:
     """Done here too, as there may be no model to refuse a family that does not exist."""
-    return replace(question, families=tuple(family_slug(name, task) for name in question.families))
+    return replace(
+        question, families=tuple(family_for(task, name).name for name in question.families)
+    )
 
 
 def _answer(metric: Metric, profile: Profile, question: Question, **context: Any) -> Answer:

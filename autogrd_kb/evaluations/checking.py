@@ -17,6 +17,7 @@ from autogrd_kb.evaluations.submission import (
 )
 from ranking import metrics
 from ranking.errors import InputError
+from ranking.families import family_for
 from ranking.records import Result, Status
 from ranking.results.names import name_key
 from ranking.tasks import Task
@@ -100,7 +101,7 @@ class Checker:
         if task not in self._algorithms:
             self._algorithms[task] = vocabulary.Algorithms(Task(task))
         try:
-            slug = vocabulary.family_slug(family, Task(task)) if family else None
+            slug = family_for(Task(task), family).name if family else None
             algorithm = self._algorithms[task].find_or_add(name, slug)
         except InputError as error:
             raise FieldError("family", str(error)) from None

@@ -14,7 +14,6 @@ from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.models import METRIC_NAME_LENGTH, Algorithm, Family, Metric
 from ranking import metrics
 from ranking.errors import InputError
-from ranking.families import families_of, find_family
 from ranking.results.names import name_key, recognise
 from ranking.tasks import Task
 
@@ -80,12 +79,6 @@ def find_dataset(user: User | None, reference: str) -> Dataset:
     return dataset_named(user, reference)
 
 
-def family_slug(name: str, task: Task) -> str:
-    if family := find_family(name, task):
-        return family.name
-    raise InputError(f"{name!r} is not a {task} family. Use one of: {_family_names(task)}.")
-
-
 class Algorithms:
     """One task's algorithms by any of their names. New ones stay unsaved until `save_new`."""
 
@@ -109,9 +102,8 @@ class Algorithms:
         if known := recognise(name, self.task):
             name, family = known.name, family or known.family
         if family is None:
-            raise InputError(
-                f"{name!r} is a new algorithm. Give its family, one of: {_family_names(self.task)}."
-            )
+            choices = ", ".join(self._families)
+            raise InputError(f"{name!r} is a new algorithm. Give its family, one of: {choices}.")
         algorithm = Algorithm(
             task=self.task.value, name=name, key=name_key(name), family=self._families[family]
         )
@@ -130,7 +122,3 @@ class Algorithms:
     @cached_property
     def _families(self) -> dict[str, Family]:
         return {family.name: family for family in Family.objects.filter(task=self.task.value)}
-
-
-def _family_names(task: Task) -> str:
-    return ", ".join(family.name for family in families_of(task))

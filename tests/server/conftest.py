@@ -1,6 +1,7 @@
 import pytest
 from django.core.cache import cache
 
+from autogrd_kb.evaluations.models import Metric
 from tests.harness.inline import run_jobs
 from tests.server.cast import Person
 
@@ -46,7 +47,13 @@ def table(owner):
 
 
 @pytest.fixture
-def taught(owner):
+def accuracy_alone(db):
+    """Each other metric would borrow from it, and make every training take as long again."""
+    Metric.objects.filter(task="classification").exclude(name="accuracy").delete()
+
+
+@pytest.fixture
+def taught(owner, accuracy_alone):
     """The ids of four datasets, on each of which forests beat neighbours, and the model of them."""
     datasets = [owner.add_profile(seed) for seed in range(100, 104)]
     for each in datasets:

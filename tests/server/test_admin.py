@@ -86,7 +86,7 @@ def test_an_alias_sends_later_results_to_its_algorithm(browser, owner, dataset):
 
 
 def test_a_metric_is_added_unless_its_name_is_taken(browser):
-    form = {"name": "auc", "task": "regression", "aliases": "[]"}
+    form = {"name": "mse", "task": "regression", "aliases": "[]"}
     assert b"already stands for" in browser.post(page(Metric, "add"), form).content
     browser.post(page(Metric, "add"), form | {"name": "mape"})
     assert Metric.objects.get(name="mape").higher_is_better is False

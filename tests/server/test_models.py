@@ -97,7 +97,7 @@ def test_training_replaces_a_damaged_model_that_nobody_has_asked_yet(owner, taug
     assert advised_by(owner, taught[0]) == 2
 
 
-def test_a_planted_rule_is_shown_with_the_hierarchy_and_the_report(owner, viewer):
+def test_a_planted_rule_is_shown_with_the_hierarchy_and_the_report(owner, viewer, accuracy_alone):
     random = np.random.default_rng(0)
     for seed in range(40):
         sign = 1 if seed % 2 else -1

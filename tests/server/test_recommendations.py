@@ -123,3 +123,14 @@ def test_asking_again_reads_little_and_adds_no_record(viewer, taught, dataset):
         first["model"]["id"],
         names(first["algorithms"]),
     )
+
+
+def test_a_metric_with_no_results_borrows_from_a_related_one_and_says_so(owner):
+    datasets = [owner.add_profile(seed, "regression") for seed in range(3)]
+    for each in datasets:
+        owner.submit(each, {"svm": 4.0, "knn": 1.0}, metric="mse")
+    run_jobs("train")
+    answer = advice(owner, owner.add_profile(9, "regression"))
+    assert (answer["metric"], names(answer["algorithms"])) == ("rmse", ["knn", "svm"])
+    assert owner.list("models/", metric="rmse")[0]["borrowed_from"] == "mse"
+    assert any("borrow" in note for note in answer["notes"])
