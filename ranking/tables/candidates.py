@@ -150,7 +150,7 @@ def _as_text(
     missing = MISSING
     if declared == ColumnType.CATEGORICAL:
         missing = frozenset({"", "?"})
-    elif is_target and len(distinct):
+    elif is_target:
         missing -= {"NA"}
     elif len(distinct) > 1 and pc.all(pc.match_substring_regex(distinct, "^[A-Z]{2}$")).as_py():
         missing -= {"NA"}  # among EU and AS it is North America

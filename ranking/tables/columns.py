@@ -88,7 +88,9 @@ def _why_an_id(name: str, values: np.ndarray, rows: int, first: bool) -> str:
         return ""
     if _ID_NAME.search(name):
         known = values[np.isfinite(values)]
-        if (known == np.rint(known)).all() and len(np.unique(known)) >= _NEARLY_ALL * len(values):
+        # float64 cannot tell the longest ids apart.
+        distinct = len(np.unique(known[known < 2**53])) + np.count_nonzero(known >= 2**53)
+        if (known == np.rint(known)).all() and distinct >= _NEARLY_ALL * len(values):
             return "it is an identifier"
     if not (np.isfinite(values).all() and (values[1:] > values[:-1]).all()):
         return ""

@@ -48,9 +48,11 @@ def infer_spellings(
             (columns[name],) = choices.values()
         elif "." in choices:
             has_commas = pc.any(pc.match_substring(sample[name], ",")).as_py()
-            unsure = has_commas and not (votes["."] or votes[","])
-            columns[name] = choices[source.likely_decimal if unsure else decimal]
-            if unsure or (not has_commas and decimal == ","):
+            unsure = not (votes["."] or votes[","])
+            columns[name] = choices[source.likely_decimal if unsure and has_commas else decimal]
+            if (unsure and (has_commas or source.likely_decimal == ",")) or (
+                not has_commas and decimal == ","
+            ):
                 unsure_numbers[name] = columns[name].decimal
         else:
             unsure = bool(votes[True]) == bool(votes[False])

@@ -33,13 +33,14 @@ def inspect_table(
     source: Readable,
     options: ReadOptions | None = None,
     *,
+    name: str | None = None,
     limits: Limits | None = None,
 ) -> Inspection:
     """Like `read_table`, with the same refusals, but the target may be left out."""
     options, limits = options or ReadOptions(), limits or Limits.from_environment()
     with open_source(source, options, limits) as opened:
         reading = read_source(opened, options, None, limits)
-    table = build_table(reading, "") if reading.target else None
+    table = build_table(reading, name or "") if reading.target else None
     cells = [
         pc.utf8_slice_codeunits(pc.cast(column, pa.string()).fill_null(""), 0, _LONGEST_CELL)
         for column in reading.survey.head.columns

@@ -45,7 +45,7 @@ def open_source(source: Readable, options: ReadOptions, limits: Limits) -> Itera
 
 def _open_file(path: Path, options: ReadOptions, limits: Limits, scratch: Path) -> Source:
     file = unpack(path, scratch, limits)
-    if file.start.startswith(parquet.MAGIC) and not file.start[:16].decode("latin-1").isprintable():
+    if file.start.startswith(parquet.MAGIC):
         return parquet.open_parquet(file, limits)
     if file.start.startswith(excel.MAGIC):
         return excel.open_excel(file, options, limits)

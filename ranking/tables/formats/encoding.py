@@ -128,12 +128,9 @@ def _lines_not_in_utf8(path: Path) -> bytes:
 def _guess(sample: bytes) -> str:
     # Western text has its accents one or two at a time, and a detector does badly on so few.
     runs = re.findall(rb"[\x80-\xff]+", sample)
-    if sum(len(run) > 2 for run in runs) < len(runs) / 4:
-        return "latin-1" if re.search(rb"[\x81\x8d\x8f\x90\x9d]", sample) else "cp1252"
-    from charset_normalizer import from_bytes  # slow to import, and seldom needed
+    if sum(len(run) > 2 for run in runs) >= len(runs) / 4:
+        from charset_normalizer import from_bytes  # slow to import, and seldom needed
 
-    if (
-        best := from_bytes(sample, cp_exclusion=["utf_16", "utf_16_le", "utf_16_be"]).best()
-    ) is None:
-        raise InputError("The file's encoding is not clear. Save it as UTF-8, or set `encoding`.")
-    return codecs.lookup(best.encoding).name
+        if best := from_bytes(sample, cp_exclusion=["utf_16", "utf_16_le", "utf_16_be"]).best():
+            return codecs.lookup(best.encoding).name
+    return "latin-1" if re.search(rb"[\x81\x8d\x8f\x90\x9d]", sample) else "cp1252"

@@ -15,6 +15,7 @@ from ranking.tables.table import ReadOptions
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 100
 _MOST_COLUMNS_JUDGED = 100
+_ROWS_FOR_WIDTH = 20
 _NUMBER, _DATE = re.compile(ANY_NUMBER), re.compile(LOOKS_LIKE_DATE)
 
 Row = Sequence[str]
@@ -59,12 +60,12 @@ def filled(row: Row) -> int:
 
 
 def usual_width(rows: Sequence[Row]) -> int:
-    widths = Counter(len(row) for row in rows if filled(row) and not row[0].startswith("#"))
-    several = Counter({width: count for width, count in widths.items() if width > 1})
+    used = [row for row in rows if filled(row)]
+    widths = [len(row) for row in used if not row[0].startswith("#")] or [len(used[-1])]
     # Lines of title may outnumber the rows of a short table, but they never come last.
-    if several and len(next(row for row in reversed(rows) if filled(row))) > 1:
-        widths = several
-    return widths.most_common(1)[0][0] if widths else len(next(filter(filled, rows)))
+    if widths[-1] > 1:
+        widths = [width for width in widths if width > 1]
+    return Counter(widths[-_ROWS_FOR_WIDTH:]).most_common(1)[0][0]
 
 
 def _table_start(rows: Sequence[Row], width: int, options: ReadOptions) -> int:
@@ -77,6 +78,13 @@ def _table_start(rows: Sequence[Row], width: int, options: ReadOptions) -> int:
             return len(row) != width or rows[following][0].startswith("# ")
         return len(row) == 1 < fullest
 
+    # A header that names the target is found under any title, even a block of "key, value" lines.
+    for place in places[:_MOST_TITLE_ROWS]:
+        row = rows[place]
+        if _names_target(row, options):
+            if len(row) == width and _is_header(row, rows[place + 1 :], ReadOptions(), sure=True):
+                return place
+            break
     while len(places) > 1 and is_note(*places[:2]):
         del places[0]
     start = places[0]
@@ -112,17 +120,24 @@ def _fitted(header: Row, body: Sequence[Row], width: int) -> Row:
     return header
 
 
+def _names_target(row: Row, options: ReadOptions) -> bool:
+    target = folded(str(options.target or ""))
+    is_name = target not in ("", "first", "last") and not _is_value(target)
+    return is_name and target in map(folded, row)
+
+
 def _is_value(cell: str) -> bool:
     return bool(_NUMBER.match(cell) or _DATE.match(cell))
 
 
 def _is_header(first: Row, body: Sequence[Row], options: ReadOptions, sure: bool = False) -> bool:
     """With `sure`, words above words do not count as a header for want of evidence."""
+    if _names_target(first, options):
+        return True
     tops = [cell.strip() for cell in first]
     body = [row for row in body if len(row) == len(first) and row != first]
     judged = list(range(len(first)))
     del judged[_MOST_COLUMNS_JUDGED // 2 : -_MOST_COLUMNS_JUDGED // 2]
-    target = folded(str(options.target or ""))
     recurring = strangers = words_above_values = values_above_values = 0
     for place in judged:
         top = tops[place]
@@ -134,8 +149,6 @@ def _is_header(first: Row, body: Sequence[Row], options: ReadOptions, sure: bool
             values_above_values += holds_values
         elif top in cells:
             recurring += 1
-        elif folded(top) == target:
-            return True
         elif holds_values:
             words_above_values += 1
         elif len(set(cells)) <= len(cells) / 4:

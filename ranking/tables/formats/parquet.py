@@ -15,7 +15,7 @@ from ranking.tables.formats.packing import File
 from ranking.tables.names import distinct_names
 from ranking.tables.source import LoaderNeeds, Source, batch_rows
 
-MAGIC = b"PAR1"
+MAGIC = b"PAR1\x15"  # with the first byte of what follows, since a column may be called PAR1
 _TEXT = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 

@@ -37,6 +37,7 @@ def test_a_number_that_reads_two_ways_is_a_stated_guess(read):
     assert read(with_column(cells)).features["x"][0] == 1234
     assert read(with_column(cells, delimiter=";")).features["x"][0] == 1.234
     assert warned(read(with_column(cells)), "'x'", "decimal")
+    assert warned(read(with_column(["1.234", "2.500"], delimiter=";")), "'x'", "decimal")
     settled = read(with_column(cells), decimal=",")
     assert (settled.features["x"][0], settled.warnings) == (1.234, ())
 
@@ -132,6 +133,7 @@ def test_what_may_be_a_feature_is_kept(read, cells, kind, missing, tmp_path, mon
         ("", range(24), "id"),
         ("n", range(1, 25), "id"),
         ("CustomerID", [n * 7919 % 1000 for n in range(24)], "id"),
+        ("key", [10**18 + 3 * n for n in range(24)], "id"),
         ("code", [f"c-{n * 37:x}" for n in range(24)], "id"),
         ("remark", [f"the owner called {n} times" for n in range(24)], "text"),
         ("same", ["7"], "constant"),

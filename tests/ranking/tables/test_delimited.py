@@ -37,6 +37,8 @@ AWKWARD = {
     "title with a comma": "Pets, 2024\nSource: census, adjusted\n" + text(";"),
     "title padded by a spreadsheet": "Pets,,\nExported,2024-01-05,\n,,\n" + text(),
     "title as wide as the table": "Pets, cats, dogs\n\n" + text(),
+    "title of keys and values": "Report,Pets,final\nYear,2024,all\n" + text(),
+    "title longer than the table": "note, as above\n" * 30 + text(),
     "comments": "# pets, by size, town\n# in 2024\n" + text(),
     "empty rows": lines("", HEADER, *BODY[:5], "", ",,", "  ", *BODY[5:], ",,", ""),
     "trailing empty columns": text().replace("\n", ",,\n"),
@@ -82,6 +84,10 @@ def test_last_means_the_last_column_that_holds_anything(read):
 def test_a_first_row_of_words_that_recur_is_data(read):
     rows = [f"{town},{label}" for town, label in zip(examples.TOWNS, examples.LABELS, strict=True)]
     assert read(lines(*rows), target="last").rows == 24
+
+
+def test_a_row_that_names_the_target_is_the_header_though_the_name_recurs(read):
+    assert read(lines("a,y", *["b,n", "a,n", "b,y"] * 5)).layout.levels == ("a",)
 
 
 def test_a_first_row_with_gaps_is_not_taken_for_a_title(read):
