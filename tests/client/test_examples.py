@@ -49,6 +49,7 @@ def test_the_guide_runs_and_its_ci_job_can_be_repeated(run, server):
     assert server.api().get("evaluations/", params={"key": "4051"}).json()["count"] == 1
 
 
+@pytest.mark.slow
 def test_the_command_lines_examples_run(run, tmp_path):
     churn = patients().rename(columns={TARGET: "cancelled", "ward_number": "plan"})
     churn.to_csv(tmp_path / "churn.csv", index=False)
