@@ -8,6 +8,7 @@ urlpatterns = [
     re_path(r"^api/", errors.unknown_address, name="api-unknown"),
     path("admin/", admin.site.urls),
     path("", include("autogrd_kb.operations.urls")),
+    path("", include("autogrd_kb.portal.urls")),
 ]
 
 handler500 = errors.server_error

@@ -2,10 +2,11 @@
 
 import hashlib
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
 from autogrd_kb.accounts import audit
@@ -60,7 +61,8 @@ def use_token(secret: str) -> Token:
         raise InputError("This token's account is switched off. Ask an admin.")
     now = timezone.now()
     if token.last_used_at is None or now - token.last_used_at > USE_RESOLUTION:
-        Token.objects.filter(pk=token.pk).update(last_used_at=now)
+        with suppress(OperationalError):  # a full disk must not stop anyone reading
+            Token.objects.filter(pk=token.pk).update(last_used_at=now)
     return token
 
 

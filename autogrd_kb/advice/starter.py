@@ -15,8 +15,8 @@ from autogrd_kb.advice.serving import install
 from autogrd_kb.advice.training import evidence_hash
 from autogrd_kb.datasets.models import Dataset, DatasetProfile, Origin
 from autogrd_kb.datasets.revisions import current_revision, retrain, retrain_everything
+from autogrd_kb.evaluations.inserting import insert_evaluations
 from autogrd_kb.evaluations.models import Algorithm, Evaluation, Metric, Source
-from autogrd_kb.evaluations.submitting import BATCH_SIZE
 from ranking.starter.pack import Pack, PackTable, load_pack, results_of, starter_model
 from ranking.tasks import Task
 
@@ -40,7 +40,7 @@ def include_starter(admin: User | None, pack: Pack | None = None) -> bool:
             return False
         _remove_results(keeping=[table.name for table in pack.tables])
         datasets = _store_datasets(pack.tables)
-        Evaluation.objects.bulk_create(_evaluations(pack, datasets), batch_size=BATCH_SIZE)
+        insert_evaluations(_evaluations(pack, datasets))
         for task in Task:
             _serve_prebuilt_models(task)
         state.version, state.left_out = pack.version, False
@@ -97,25 +97,25 @@ def _store_datasets(tables: Sequence[PackTable]) -> dict[str, Dataset]:
     return datasets
 
 
-def _evaluations(pack: Pack, datasets: Mapping[str, Dataset]) -> Iterator[Evaluation]:
-    algorithms = {(a.task, a.name): a.pk for a in Algorithm.objects.filter(runnable=True)}
+def _evaluations(pack: Pack, datasets: Mapping[str, Dataset]) -> Iterator[dict[str, object]]:
+    algorithms = {(a.task, a.name): a.pk for a in Algorithm.objects.all()}
     metrics = dict(Metric.objects.values_list("name", "pk"))
     for table in pack.tables:
         dataset = datasets[table.name]
         for run in table.runs:
             for result in results_of(run, table.name, table.profile.task, pack.protocol):
-                yield Evaluation(
-                    dataset_id=dataset.pk,
-                    algorithm_id=algorithms[dataset.task, run.algorithm],
-                    metric_id=metrics[result.metric],
-                    value=result.value,
-                    status=run.status.value,
-                    error=run.error,
-                    protocol=pack.protocol,
-                    fit_seconds=run.fit_seconds,
-                    rows=run.rows,
-                    source=Source.STARTER,
-                )
+                yield {
+                    "dataset_id": dataset.pk,
+                    "algorithm_id": algorithms[dataset.task, run.algorithm],
+                    "metric_id": metrics[result.metric],
+                    "value": result.value,
+                    "status": run.status.value,
+                    "error": run.error,
+                    "protocol": pack.protocol,
+                    "fit_seconds": run.fit_seconds,
+                    "rows": run.rows,
+                    "source": Source.STARTER.value,
+                }
 
 
 def _serve_prebuilt_models(task: Task) -> None:

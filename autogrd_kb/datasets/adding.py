@@ -52,7 +52,7 @@ def add_table(
     details: Details,
     origin: str = Origin.UPLOAD,
 ) -> Added:
-    """Store a table and queue its profile. Sending the same again adds nothing."""
+    """Store a table and queue its profile. The same again adds nothing, but retries a failure."""
     require_contributor(user)
     _check_size(file.size)
     if not options.target:
@@ -65,6 +65,10 @@ def add_table(
     if file.size <= reading.QUICK_BYTES and not (origin == Origin.CORPUS and options.task):
         reading.note_table(dataset, reading.read_file(file, file_name, options))
     if earlier := _same_table(dataset):
+        if earlier.status == DatasetStatus.FAILED:
+            require_room(user)
+            queue_profile(user, earlier)
+            earlier.refresh_from_db()
         return Added(earlier, False)
 
     require_room(user)
@@ -159,9 +163,8 @@ def _namesakes(draft: Dataset) -> DatasetQuerySet:
 
 
 def _same_table(draft: Dataset) -> Dataset | None:
-    same_bytes = _namesakes(draft).filter(file_hash=draft.file_hash)
-    for earlier in same_bytes.exclude(status=DatasetStatus.FAILED):
-        if earlier.options == draft.options:
+    for earlier in _namesakes(draft).filter(file_hash=draft.file_hash):
+        if earlier.options == draft.options and earlier.file.storage.exists(earlier.file.name):
             return earlier
     return None
 

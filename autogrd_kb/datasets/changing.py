@@ -28,7 +28,7 @@ from ranking.tasks import Task
 @transaction.atomic
 def update_dataset(user: User | None, dataset: Dataset, **details: str) -> Dataset:
     """Change any of the fields of `Details`."""
-    _require_owner(user, dataset)
+    require_owner(user, dataset)
     _lock(dataset)
     stated = Details(**details)
     wanted = {name: getattr(stated, name).strip() for name in details}
@@ -56,7 +56,7 @@ def correct_dataset(user: User | None, dataset: Dataset, options: ReadOptions) -
     Results belong to one target and task. Once there are some, another target or task makes a
     new dataset in the same group, which is returned.
     """
-    _require_owner(user, dataset)
+    require_owner(user, dataset)
     reading.require_file(dataset)
     options = replace(options, target=options.target or dataset.target)
     if _has_results(dataset):
@@ -95,20 +95,17 @@ def correct_dataset(user: User | None, dataset: Dataset, options: ReadOptions) -
 @transaction.atomic
 def reprofile(user: User | None, dataset: Dataset) -> Job:
     """Compute the profile again. A ready dataset stays ready meanwhile."""
-    _require_owner(user, dataset)
+    require_owner(user, dataset)
     reading.require_file(dataset)
     require_room(user)
     _lock(dataset)
-    if dataset.status == DatasetStatus.FAILED:
-        dataset.status, dataset.error = DatasetStatus.PENDING, ""
-        dataset.save(update_fields=["status", "error"])
     return queue_profile(user, dataset)
 
 
 @transaction.atomic
 def delete_dataset(user: User | None, dataset: Dataset) -> None:
     """Remove a dataset with its file, results and jobs, and retrain without it."""
-    _require_owner(user, dataset)
+    require_owner(user, dataset)
     # A worker locks its job and then the dataset. The same order here rules out a deadlock.
     Job.objects.filter(dataset=dataset).delete()
     _lock(dataset)
@@ -123,7 +120,7 @@ def delete_dataset(user: User | None, dataset: Dataset) -> None:
     note_change(dataset)
 
 
-def _require_owner(user: User | None, dataset: Dataset) -> None:
+def require_owner(user: User | None, dataset: Dataset) -> None:
     if not dataset.can_be_changed_by(user):
         raise PermissionDenied("Only a dataset's owner, or an admin, can change or delete it.")
 

@@ -2,6 +2,7 @@
 
 from autogrd_kb.datasets import reading
 from autogrd_kb.datasets.models import Dataset, DatasetProfile, DatasetStatus
+from autogrd_kb.datasets.profiling import revive
 from autogrd_kb.datasets.relatives import join_duplicate
 from autogrd_kb.datasets.revisions import note_change
 from autogrd_kb.jobs.attempt import Attempt
@@ -12,20 +13,20 @@ from autogrd_kb.jobs.registry import handler
 STAGES = {"reading": 0.0, "statistics": 0.1, "embedding": 0.15, "probes": 0.6}
 
 
+def _dataset_of(job: Job) -> int:
+    assert job.dataset_id, "a profile is always of a dataset"
+    return job.dataset_id
+
+
 def _mark_failed(job: Job, reason: str) -> None:
     # After a correction there is a newer job, and the outcome is that one's to tell.
-    others = Job.objects.filter(kind=Kind.PROFILE, dataset=job.dataset_id).exclude(pk=job.pk)
-    pending = Dataset.objects.filter(pk=job.dataset_id, status=DatasetStatus.PENDING)
+    others = Job.objects.filter(kind=Kind.PROFILE, dataset=_dataset_of(job)).exclude(pk=job.pk)
+    pending = Dataset.objects.filter(pk=_dataset_of(job), status=DatasetStatus.PENDING)
     if pending.select_for_update(no_key=True).first() and not others.unfinished().exists():
         pending.update(status=DatasetStatus.FAILED, error=reason or "The job failed.")
 
 
-def _mark_pending(job: Job) -> None:
-    failed = Dataset.objects.filter(pk=job.dataset_id, status=DatasetStatus.FAILED)
-    failed.update(status=DatasetStatus.PENDING, error="")
-
-
-@handler(Kind.PROFILE, on_failure=_mark_failed, on_retry=_mark_pending)
+@handler(Kind.PROFILE, on_failure=_mark_failed, on_retry=lambda job: revive(_dataset_of(job)))
 def profile_dataset(attempt: Attempt) -> None:
     # Imported here because a web process loads this module just to cancel a job.
     from ranking.profiles.compute import compute_profile
@@ -34,7 +35,7 @@ def profile_dataset(attempt: Attempt) -> None:
         attempt.report(stage, STAGES[stage])
 
     begin("reading")
-    as_read = Dataset.objects.filter(pk=attempt.job.dataset_id).first()
+    as_read = Dataset.objects.filter(pk=_dataset_of(attempt.job)).first()
     if as_read is None:
         return
     table = reading.read_dataset(as_read)

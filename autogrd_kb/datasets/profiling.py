@@ -8,7 +8,15 @@ from autogrd_kb.jobs.models import Job, Kind
 from autogrd_kb.jobs.queue import enqueue
 
 
+def revive(dataset: int) -> None:
+    """A failed dataset that gets another try is pending again."""
+    failed = Dataset.objects.filter(pk=dataset, status=DatasetStatus.FAILED)
+    failed.update(status=DatasetStatus.PENDING, error="")
+
+
+@transaction.atomic
 def queue_profile(user: User | None, dataset: Dataset) -> Job:
+    revive(dataset.pk)
     return enqueue(Kind.PROFILE, dataset=dataset, owner=user, key=str(dataset.pk))
 
 

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -76,7 +76,12 @@ def read_file(file: File, name: str, options: ReadOptions) -> Table:
 
 def read_dataset(dataset: Dataset) -> Table:
     require_file(dataset)
-    return read_file(dataset.file, dataset.file_name, options_of(dataset))
+    options = options_of(dataset)
+    table = read_file(dataset.file, dataset.file_name, options)
+    if dataset.task and table.task != dataset.task:
+        # A newer reader has guessed otherwise, but results may rest on the first guess.
+        return read_file(dataset.file, dataset.file_name, replace(options, task=Task(dataset.task)))
+    return table
 
 
 def note_options(dataset: Dataset, options: ReadOptions) -> None:

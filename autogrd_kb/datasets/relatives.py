@@ -78,7 +78,7 @@ def similar_datasets(user: User | None, dataset: Dataset) -> list[Similar]:
         DatasetProfile.unpack([own.embedding])[0], DatasetProfile.unpack(row[3] for row in rows)
     )
     nearest = np.argsort(distances, kind="stable")
-    return [Similar(*rows[i][:3], distance=float(distances[i])) for i in nearest]
+    return [Similar(rows[i][0], rows[i][1], rows[i][2], float(distances[i])) for i in nearest]
 
 
 def _first(datasets: DatasetQuerySet, **hashes: str) -> Dataset | None:

@@ -1,6 +1,6 @@
 """Import a file of results, in any layout that `ranking.results` reads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -37,6 +37,7 @@ def import_results(
     dataset: Dataset | None = None,
     dry_run: bool = False,
     skip_unknown_datasets: bool = False,
+    progress: Callable[[int, int], None] = lambda stored, total: None,
 ) -> Imported:
     """Store all of a file's results, or none. `dataset` is for a file that names none."""
     require_contributor(user)
@@ -55,7 +56,14 @@ def import_results(
     batch = [_submission(row, ids[row.dataset]) for row in file.rows if row.dataset in ids]
     receipt = None
     try:
-        receipt = submit(user, batch, source=Source.IMPORTED, dry_run=dry_run, problems=problems)
+        receipt = submit(
+            user,
+            batch,
+            source=Source.IMPORTED,
+            dry_run=dry_run,
+            problems=problems,
+            progress=progress,
+        )
     except RowsRefused as refusal:
         if not dry_run:
             raise

@@ -1,7 +1,7 @@
 """Store results: all of a batch, or none of it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 
 from django.db import transaction
@@ -33,6 +33,7 @@ def submit(
     source: str = Source.SUBMITTED,
     dry_run: bool = False,
     problems: Sequence[Problem] = (),
+    progress: Callable[[int, int], None] = lambda stored, total: None,
 ) -> Receipt:
     """Check every submission, and store those whose keys are new.
 
@@ -63,7 +64,10 @@ def submit(
     if dry_run:
         transaction.set_rollback(True)
     elif fresh:
-        _store(user, fresh, datasets.by_id, source)
+        for first in range(0, len(fresh), BATCH_SIZE):
+            progress(first, len(fresh))
+            Evaluation.objects.bulk_create(fresh[first : first + BATCH_SIZE])
+        _announce(user, fresh, datasets.by_id, source)
     return Receipt(
         ids=() if dry_run else tuple(row.pk for row in outcomes),
         created=len(fresh),
@@ -127,10 +131,9 @@ def _match_keys(
     return outcomes, fresh, conflicts
 
 
-def _store(
+def _announce(
     user: User | None, fresh: list[Evaluation], datasets: dict[int, Dataset], source: str
 ) -> None:
-    Evaluation.objects.bulk_create(fresh, batch_size=BATCH_SIZE)
     counts = Counter(evaluation.dataset_id for evaluation in fresh)
     for pk, count in counts.items():
         detail = f"{Source(source).label}: {_results(count)}"

@@ -10,7 +10,7 @@ from django.db import transaction
 from autogrd_kb.accounts import audit
 from autogrd_kb.accounts.models import Action, User
 from autogrd_kb.accounts.rights import require_contributor
-from autogrd_kb.datasets.models import Dataset
+from autogrd_kb.datasets.models import Dataset, DatasetStatus
 from autogrd_kb.evaluations.models import METRIC_NAME_LENGTH, Algorithm, Family, Metric
 from ranking import metrics
 from ranking.errors import InputError
@@ -61,10 +61,15 @@ def dataset_named(user: User | None, name: str) -> Dataset:
     """Of several with this name, the user's own comes first, and the starter pack's last."""
     visible = Dataset.objects.visible_to(user).order_by("pk")
     namesakes = list(visible.filter(name=name)) if name.isprintable() else []
-    own = [d for d in namesakes if not d.is_starter and d.owner_id == (user and user.pk)]
-    found = own or [d for d in namesakes if not d.is_starter] or namesakes
-    if not found:
+    if not namesakes:
         raise InputError(f"There is no dataset named {name!r}. Add it first, or check the name.")
+
+    def remoteness(dataset: Dataset) -> tuple[bool, ...]:
+        own = dataset.owner_id == (user and user.pk)
+        return dataset.is_starter, dataset.status == DatasetStatus.FAILED, not own
+
+    nearest = min(map(remoteness, namesakes))
+    found = [dataset for dataset in namesakes if remoteness(dataset) == nearest]
     if len(found) > 1:
         ids = ", ".join(str(dataset.pk) for dataset in found)
         raise InputError(f"Several datasets are named {name!r}. Give one of the ids {ids}.")

@@ -23,3 +23,10 @@ def test_each_user_may_queue_only_so_much(owner, teammate, settings):
     refused = owner.upload(3)
     assert (refused.status_code, refused["Retry-After"]) == (429, "30")
     teammate.add_table(3)
+
+
+def test_uploading_a_failed_table_again_retries_it(owner):
+    dataset = owner.add_table()
+    owner.post(f"jobs/{owner.list('jobs/')[0]['id']}/cancel/")
+    again = expect(owner.upload(), 202)
+    assert (again["id"], again["status"], again["job"]["state"]) == (dataset, "pending", "queued")

@@ -3,9 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from tests.harness.contributions import table_csv, upload
 from tests.harness.fixtures import MODES
+from tests.harness.processes import PATIENCE_SECONDS, program
 
 pytestmark = pytest.mark.live
 
@@ -88,3 +90,18 @@ def test_a_burst_with_racing_retries_is_stored_once_and_trained_on_a_few_times(s
     seen = "SELECT revision FROM advice_trainedmodel ORDER BY id DESC LIMIT 1"
     latest = "SELECT number FROM datasets_revision WHERE task = 'classification'"
     assert server.sql(seen) == server.sql(latest)
+
+
+@pytest.mark.browser
+def test_the_docs_render_in_a_browser_under_the_content_security_policy(server):
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+        errors, addresses = [], []
+        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+        page.on("request", lambda request: addresses.append(request.url))
+        page.set_default_timeout(1000 * PATIENCE_SECONDS)
+        page.goto(f"{server.url}/api/v1/docs/")
+        page.get_by_text("/api/v1/me/").click()
+        page.get_by_role("button", name="Try it out").wait_for()
+    assert errors == []
+    assert all(address.startswith((server.url, "data:")) for address in addresses)

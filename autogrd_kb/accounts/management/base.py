@@ -1,8 +1,9 @@
 """What the knowledge base's commands share."""
 
 from argparse import ArgumentParser
-from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.core.management.base import BaseCommand
@@ -10,8 +11,6 @@ from tqdm import tqdm
 
 from autogrd_kb.accounts.models import User
 from ranking.errors import InputError
-
-T = TypeVar("T")
 
 
 class UseCaseCommand(BaseCommand):
@@ -23,8 +22,13 @@ class UseCaseCommand(BaseCommand):
         except PermissionDenied as error:  # with --user, that is bad input like any other
             raise InputError(str(error)) from None
 
-    def progress(self, items: Sequence[T], unit: str) -> Iterable[T]:
-        return tqdm(items, unit=unit, disable=None, leave=False)
+
+@contextmanager
+def progress_bar(what: str) -> Iterator[Callable[[float, float], None]]:
+    """Gives a function of the work done and its total. It draws only on a terminal."""
+    layout = "{l_bar}{bar}| {elapsed}<{remaining}"
+    with tqdm(desc=what, total=1, bar_format=layout, disable=None, leave=False) as bar:
+        yield lambda done, total: bar.update(done / total - bar.n)
 
 
 def add_user_option(parser: ArgumentParser) -> None:

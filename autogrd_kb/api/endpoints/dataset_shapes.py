@@ -83,7 +83,7 @@ class Describing(Input):
     name = serializers.CharField(max_length=NAME_LENGTH, required=False)
     group = serializers.CharField(max_length=NAME_LENGTH, required=False, allow_blank=True)
     visibility = serializers.ChoiceField(Visibility.values, required=False)
-    source = serializers.CharField(max_length=2_000, required=False, allow_blank=True)
+    source = serializers.CharField(max_length=2_000, required=False, allow_blank=True)  # type: ignore[assignment]
 
 
 class DatasetChange(Describing):

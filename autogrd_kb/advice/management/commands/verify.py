@@ -4,9 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.core.management.base import CommandError
-from tqdm import tqdm
 
-from autogrd_kb.accounts.management.base import UseCaseCommand, add_user_option, user_named
+from autogrd_kb.accounts.management.base import (
+    UseCaseCommand,
+    add_user_option,
+    progress_bar,
+    user_named,
+)
 from autogrd_kb.advice import verifying
 from autogrd_kb.evaluations.vocabulary import find_dataset
 from autogrd_kb.jobs.models import Job, State
@@ -49,10 +53,9 @@ class Command(UseCaseCommand):
 
 def _wait_for(jobs: Sequence[Job]) -> None:
     watched = Job.objects.filter(pk__in=[job.pk for job in jobs])
-    layout = "{l_bar}{bar}| {elapsed}<{remaining}"
-    with tqdm(total=len(jobs), disable=None, leave=False, bar_format=layout) as bar:
+    with progress_bar("Running") as progress:
         while shares := list(watched.unfinished().values_list("progress", flat=True)):
-            bar.update(len(jobs) - len(shares) + sum(shares) - bar.n)
+            progress(len(jobs) - len(shares) + sum(shares), len(jobs))
             time.sleep(POLL_SECONDS)
     if failed := watched.exclude(state=State.DONE).first():
         raise CommandError(f"The {failed} ended as {failed.state}. {failed.error}")

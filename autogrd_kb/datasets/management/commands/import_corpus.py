@@ -4,7 +4,12 @@ from typing import Any
 
 from django.core.files import File
 
-from autogrd_kb.accounts.management.base import UseCaseCommand, add_user_option, user_named
+from autogrd_kb.accounts.management.base import (
+    UseCaseCommand,
+    add_user_option,
+    progress_bar,
+    user_named,
+)
 from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.adding import Added, Details, add_table
 from autogrd_kb.datasets.models import Origin
@@ -25,11 +30,13 @@ class Command(UseCaseCommand):
     def handle(self, index: Path, **options: Any) -> None:
         user, entries = user_named(options["user"]), read_index(index)
         created, refused = 0, []
-        for entry in self.progress(entries, "table"):
-            try:
-                created += _add(user, entry).created
-            except InputError as error:
-                refused.append(f"{entry.name}: {error}")
+        with progress_bar("Adding tables") as progress:
+            for done, entry in enumerate(entries):
+                progress(done, len(entries))
+                try:
+                    created += _add(user, entry).created
+                except InputError as error:
+                    refused.append(f"{entry.name}: {error}")
         known = len(entries) - created - len(refused)
         self.stdout.write(f"Added {created:,} datasets; {known:,} were there already.")
         if refused:

@@ -3,7 +3,12 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from autogrd_kb.accounts.management.base import UseCaseCommand, add_user_option, user_named
+from autogrd_kb.accounts.management.base import (
+    UseCaseCommand,
+    add_user_option,
+    progress_bar,
+    user_named,
+)
 from autogrd_kb.evaluations.importing import Imported, import_results
 from autogrd_kb.evaluations.submission import RowsRefused
 from autogrd_kb.evaluations.vocabulary import find_dataset
@@ -45,14 +50,16 @@ class Command(UseCaseCommand):
         user = user_named(options["user"])
         given = {f.name: options[f.name] for f in fields(ImportOptions) if options.get(f.name)}
         given["columns"] = dict(pair.partition("=")[::2] for pair in options["column"])
-        imported = import_results(
-            user,
-            file,
-            ImportOptions(**given),
-            dataset=find_dataset(user, dataset) if dataset else None,
-            dry_run=dry_run,
-            skip_unknown_datasets=options["skip_unknown_datasets"],
-        )
+        with progress_bar("Importing results") as progress:
+            imported = import_results(
+                user,
+                file,
+                ImportOptions(**given),
+                dataset=find_dataset(user, dataset) if dataset else None,
+                dry_run=dry_run,
+                progress=progress,
+                skip_unknown_datasets=options["skip_unknown_datasets"],
+            )
         if dry_run:
             self._show_reading(imported)
         receipt = imported.receipt

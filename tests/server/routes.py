@@ -1,0 +1,97 @@
+"""Who may use each route. A new route fails test_routes.py until it has a line here."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from tests.server.cast import made_up_profile, result
+
+
+class Who(Enum):
+    """Those who are let through, if the record is not hidden from them."""
+
+    ANYONE = ("anonymous", "viewer", "teammate", "owner", "admin")
+    READERS = ANYONE[1:]
+    CONTRIBUTORS = ANYONE[2:]
+    OWNER = ANYONE[3:]
+    ADMIN = ANYONE[4:]
+
+
+@dataclass(frozen=True)
+class Call:
+    route: str
+    method: str
+    who: Who
+    about: str = ""  # which of the test's records the address names
+    body: object = None  # or a function of those records
+
+
+ANYONE, READERS, CONTRIBUTORS, OWNER, ADMIN = Who
+REASON = {"reason": "a mistake"}
+METRIC = {"name": "profit", "task": "regression", "higher_is_better": True}
+
+
+def gets(who, routes, about=""):
+    return [Call(route, "get", who, about) for route in routes.split()]
+
+
+def posts(who, routes, about="", body=None):
+    return [Call(route, "post", who, about, body) for route in routes.split()]
+
+
+API = [
+    *gets(ANYONE, "schema docs"),
+    *gets(READERS, "me datasets-list evaluations-list recommendations-list jobs-list"),
+    *gets(READERS, "families-list algorithms-list metrics-list models-list rules-list"),
+    *gets(READERS, "datasets-detail datasets-profile datasets-file datasets-similar", "dataset"),
+    *gets(READERS, "datasets-leaderboard datasets-recommendation", "dataset"),
+    *gets(READERS, "evaluations-detail", "evaluation"),
+    *gets(READERS, "jobs-detail", "job"),
+    *gets(READERS, "models-detail", "model"),
+    *posts(READERS, "recommendations-list", body={"profile": made_up_profile()}),
+    *posts(CONTRIBUTORS, "datasets-list", body={"profile": made_up_profile()}),
+    *posts(CONTRIBUTORS, "datasets-verify", "dataset", {"all": True}),
+    *posts(CONTRIBUTORS, "evaluations-list", body=lambda ids: result(ids["dataset"])),
+    *posts(CONTRIBUTORS, "evaluations-import-file", body=lambda ids: ids["results file"]()),
+    *posts(CONTRIBUTORS, "algorithms-fill-in", body=lambda ids: {"algorithm": ids["runnable"]}),
+    *posts(CONTRIBUTORS, "metrics-list", body=METRIC),
+    Call("datasets-detail", "patch", OWNER, "dataset", {"group": "another"}),
+    Call("datasets-detail", "delete", OWNER, "dataset"),
+    *posts(OWNER, "datasets-reprofile", "dataset"),
+    *posts(OWNER, "evaluations-retract", "evaluation", REASON),
+    *posts(
+        OWNER, "evaluations-retract-many", body=lambda ids: {"ids": [ids["evaluation"]]} | REASON
+    ),
+    *posts(OWNER, "jobs-cancel jobs-retry", "job"),
+    *gets(ADMIN, "audit-list"),
+    *posts(ADMIN, "models-pin models-unpin", "model"),
+    *posts(ADMIN, "models-retrain"),
+]
+
+PORTAL = [
+    *gets(ANYONE, "login"),
+    *gets(ANYONE, "join", "invitation secret"),
+    *posts(ANYONE, "logout"),
+    *gets(READERS, "home activity upload datasets map results algorithms rules models jobs"),
+    *gets(READERS, "tokens password"),
+    *gets(READERS, "dataset advice progress scores", "dataset"),
+    *gets(READERS, "algorithm", "algorithm"),
+    *gets(READERS, "family", "family"),
+    *posts(READERS, "tokens password"),
+    *posts(READERS, "token-revoke", "own token"),
+    *gets(CONTRIBUTORS, "result-new import retract"),
+    *gets(CONTRIBUTORS, "upload-preview import-preview", "own draft"),
+    *posts(CONTRIBUTORS, "upload-file upload-example import-file result-new retract"),
+    *posts(CONTRIBUTORS, "upload-preview import-preview", "own draft"),
+    *posts(CONTRIBUTORS, "verify run", "dataset"),
+    *gets(OWNER, "dataset-edit dataset-correct dataset-delete", "dataset"),
+    *posts(OWNER, "dataset-edit dataset-correct dataset-delete", "dataset"),
+    *posts(OWNER, "dataset-group dataset-reprofile", "dataset"),
+    *posts(OWNER, "job-cancel job-retry", "job"),
+    *gets(ADMIN, "people"),
+    *posts(ADMIN, "people retrain"),
+    *posts(ADMIN, "model-pin model-unpin", "model"),
+    *posts(ADMIN, "person-role person-access", "person"),
+    *posts(ADMIN, "invitation-withdraw", "invitation"),
+]
+
+CALLS = {"api:": API, "portal:": PORTAL, "": gets(ADMIN, "prometheus")}
