@@ -1,0 +1,1 @@
+"""The pages that people use. They call the same use cases as the API."""

@@ -1,0 +1,1 @@
+"""The geometry of each chart. A template in `portal/charts/` draws it as SVG."""

@@ -1,0 +1,44 @@
+"""Cost against quality."""
+
+from collections.abc import Callable, Iterable
+
+from autogrd_kb.portal.arena import Contender
+from autogrd_kb.portal.charts.plot import Plot, Point, linear_axis, log_axis
+
+
+def frontier(contenders: Iterable[Contender]) -> list[Contender]:
+    """Those that nothing quicker beats, the quickest first."""
+    front: list[Contender] = []
+    timed = (each for each in contenders if each.fit_seconds)
+    for each in sorted(timed, key=lambda each: (each.fit_seconds, each.regret)):
+        if not front or each.regret < front[-1].regret:
+            front.append(each)
+    return front
+
+
+def cost_plot(contenders: list[Contender], url_of: Callable[[str], str]) -> Plot | None:
+    """None if no result came with its fit time."""
+    front = frontier(contenders)
+    points = {
+        each.name: Point(
+            each.fit_seconds,
+            100 * each.regret,
+            f"{each.name}: {each.regret:.1%} short of the best, {each.fit_seconds:.2g} s",
+            f"f-{each.family}",
+            url_of(each.name),
+            label=each.name,
+            strong=each in front,
+        )
+        for each in contenders
+        if each.fit_seconds
+    }
+    if not points:
+        return None
+    plot = Plot(
+        "Fit time against mean distance from the best. The table on this page has the figures.",
+        log_axis("Time for one fit", (point.x for point in points.values()), "{:g} s".format),
+        linear_axis("Short of the best", (point.y for point in points.values()), "{:g}%".format),
+    )
+    plot.add_line("frontier", (points[each.name] for each in front))
+    plot.add_points(sorted(points.values(), key=lambda point: (not point.strong, point.y)))
+    return plot

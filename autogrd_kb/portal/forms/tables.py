@@ -1,0 +1,152 @@
+"""What is said about a table: how to read it, and what to call it."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+from urllib.parse import quote, unquote
+
+from django import forms
+
+from autogrd_kb.datasets.models import NAME_LENGTH, TASK_CHOICES, Visibility
+from autogrd_kb.portal.forms.switches import Choices, choice
+from autogrd_kb.portal.preview import ColumnSample, Preview
+from ranking.tables import ColumnType, ReadOptions
+from ranking.tasks import Task
+
+DETECT = "Detect"
+_TYPE_PREFIX = "type."
+_TYPES = [
+    (ColumnType.NUMERIC, "Number"),
+    (ColumnType.CATEGORICAL, "Category"),
+    (ColumnType.BOOLEAN, "Yes or no"),
+    (ColumnType.DATE, "Date"),
+    (ColumnType.TEXT, "Free text"),
+    (ColumnType.ID, "Identifier"),
+    ("ignore", "Leave out"),
+]
+
+
+def text(label: str, placeholder: str = "", help_text: str = "") -> forms.CharField:
+    """An optional line of text."""
+    widget = forms.TextInput({"placeholder": placeholder} if placeholder else {})
+    return forms.CharField(
+        label=label, required=False, max_length=NAME_LENGTH, widget=widget, help_text=help_text
+    )
+
+
+def _name(label: str, help_text: str = "") -> forms.CharField:
+    """A choice among the file's own names, which only the reader can check."""
+    return forms.CharField(
+        label=label, required=False, strip=False, widget=forms.Select, help_text=help_text
+    )
+
+
+def _yes_or_no(label: str, yes: str, no: str) -> forms.NullBooleanField:
+    choices = [("", DETECT), ("True", yes), ("False", no)]
+    return forms.NullBooleanField(label=label, required=False, widget=forms.Select(choices=choices))
+
+
+class DetailsForm(forms.Form):
+    name = text("Name", help_text="As the team will know it.")
+    group = text("Group", help_text="Relatives, such as monthly snapshots, share one.")
+    source = forms.CharField(label="Source", required=False, help_text="Where it comes from.")
+    visibility = forms.ChoiceField(
+        widget=forms.RadioSelect,
+        initial=Visibility.TEAM,
+        choices=[
+            (Visibility.TEAM, "Team: everyone sees it, and its results improve the advice"),
+            (Visibility.PRIVATE, "Private: only its owner and admins see it"),
+        ],
+    )
+
+
+class DialectForm(forms.Form):
+    """What tables and files of results have in common."""
+
+    delimiter = choice(
+        "Delimiter",
+        [(",", "Comma"), (";", "Semicolon"), ("\t", "Tab"), ("|", "Bar"), (" ", "Space")],
+        DETECT,
+    )
+    decimal = choice("Decimal mark", [(".", "Point: 1.5"), (",", "Comma: 1,5")], DETECT)
+    encoding = text("Encoding", DETECT)
+    sheet = text("Sheet", "The first")
+
+    def stated(self, *leaving_out: str) -> dict[str, Any]:
+        """The fields that were filled in and make sense."""
+        self.is_valid()
+        values = getattr(self, "cleaned_data", {}).items()
+        return {k: value for k, value in values if value not in ("", None) and k not in leaving_out}
+
+
+@dataclass(frozen=True)
+class ColumnRow:
+    sample: ColumnSample
+    control: forms.BoundField
+
+
+class ReadingForm(DialectForm):
+    target = _name("Target", "The column to predict.")
+    task = choice("Task", TASK_CHOICES, DETECT)
+    positive_class = _name("Positive class", "For ROC AUC and average precision.")
+    time_column = _name("Time column", "Folds will follow its order.")
+    group_column = _name("Group column", "Its groups stay within one fold.")
+    header = _yes_or_no("First row", "Holds the names", "Holds data")
+    day_first = _yes_or_no("Dates", "Day first", "Month first")
+    missing = text("Also missing", "-999; n/d", "Separate them with semicolons.")
+    classes_of = forms.CharField(required=False, strip=False, widget=forms.HiddenInput)
+    # An API client may have set any character, and a correction must not lose it.
+    delimiter = forms.CharField(required=False, strip=False, widget=forms.Select)
+
+    columns: list[ColumnRow]
+
+    def options(self) -> ReadOptions:
+        stated = self.stated("classes_of")
+        if self.data.get("classes_of") != stated.get("target"):
+            stated.pop("positive_class", None)  # it was one of the previous target's
+        if "task" in stated:
+            stated["task"] = Task(stated["task"])
+        spellings = stated.pop("missing", "").split(";")
+        types = {
+            unquote(name.removeprefix(_TYPE_PREFIX)): kind
+            for name, kind in self.data.items()
+            if name.startswith(_TYPE_PREFIX) and kind
+        }
+        missing = tuple(filter(None, map(str.strip, spellings)))
+        return ReadOptions(**stated, column_types=types, missing=missing)
+
+    @classmethod
+    def showing(cls, preview: Preview) -> "ReadingForm":
+        """The form filled in with the preview's options, offering its columns and classes."""
+        options, seen = preview.options, preview.inspection
+        shown = {"missing": "; ".join(options.missing), "classes_of": options.target}
+        form = cls(initial=asdict(options) | shown)
+        names = [(column.name, column.name) for column in seen.columns] if seen else []
+        classes = [(name, name) for name in seen.classes] if seen else []
+        delimiters: Any = DialectForm.base_fields["delimiter"]
+        form._offer("delimiter", delimiters.choices)
+        form._offer("target", names if options.target else [("", "Choose…"), *names])
+        form._offer("time_column", [("", "None"), *names])
+        form._offer("group_column", [("", "None"), *names])
+        form._offer("positive_class", [("", DETECT), *(classes if len(classes) == 2 else [])])
+        if seen and seen.task and not options.task:
+            form._offer("task", [("", f"{seen.task.capitalize()} (detected)"), *TASK_CHOICES])
+        form.columns = [form._column(sample, options.column_types) for sample in preview.samples()]
+        return form
+
+    def _offer(self, name: str, choices: Choices) -> None:
+        offered = dict(choices)
+        if current := self.initial.get(name):
+            offered.setdefault(current, current)
+        widget: Any = self.fields[name].widget
+        widget.choices = list(offered.items())
+
+    def _column(self, sample: ColumnSample, types: Mapping[str, str]) -> ColumnRow:
+        column = sample.column
+        name = _TYPE_PREFIX + quote(column.name, safe="")
+        found = dict(_TYPES).get(column.type, column.type.capitalize())
+        blank = DETECT if column.name in types else found
+        widget = forms.Select({"aria-label": f"Type of {column.name}"})
+        others = [entry for entry in _TYPES if entry[1] != blank]
+        self.fields[name] = choice("", others, blank, initial=types.get(column.name), widget=widget)
+        return ColumnRow(sample, self[name])

@@ -1,0 +1,180 @@
+"""How numbers, names and code are written on every page."""
+
+import keyword
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from typing import Any
+from urllib.parse import quote
+
+from django import template
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.timesince import timesince
+
+from ranking.families import find_family
+from ranking.tasks import Task
+
+register = template.Library()
+
+NOTHING = "–"
+_PYTHON = re.compile(
+    r"(?P<comment>#.*)"
+    r"""|(?P<string>"{3}[\s\S]*?"{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
+    rf"|(?P<keyword>\b(?:{'|'.join(keyword.kwlist)})\b)"
+    r"|\w+|[\s\S]"
+)
+
+
+@register.filter
+def percent(share: float | None, digits: int = 1) -> str:
+    return NOTHING if share is None else f"{share:.{digits}%}"
+
+
+@register.filter
+def score(value: float | None) -> str:
+    """Four significant digits, with no exponent in the usual range."""
+    if value is None:
+        return NOTHING
+    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value:#.4g}"
+
+
+@register.filter
+def duration(seconds: float | timedelta | None) -> str:
+    if seconds is None:
+        return NOTHING
+    if isinstance(seconds, timedelta):
+        seconds = seconds.total_seconds()
+    for unit, size in (("h", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    if seconds < 0.0995:
+        return f"{max(1000 * seconds, 1):.0f} ms"
+    return f"{seconds:.{int(seconds < 10)}f} s"
+
+
+@register.filter
+def count(number: int, noun: str) -> str:
+    """`3|count:"row"` is "3 rows". An irregular noun is given as "class,classes"."""
+    one, _, several = noun.partition(",")
+    return f"{number:,} {one if number == 1 else several or one + 's'}"
+
+
+@register.filter
+def ago(moment: datetime | None) -> str:
+    if moment is None:
+        return NOTHING
+    recent = timezone.now() - moment < timedelta(minutes=1)
+    return format_html(
+        '<time datetime="{}" title="{}">{}</time>',
+        moment.isoformat(timespec="seconds"),
+        f"{moment:%Y-%m-%d %H:%M %Z}",
+        "just now" if recent else f"{timesince(moment, depth=1)} ago",
+    )
+
+
+@register.filter
+def some(names: Sequence[str], most: int = 3) -> str:
+    if len(names) <= most + 1:
+        return ", ".join(names)
+    return f"{', '.join(names[:most])} and {len(names) - most} others"
+
+
+@register.filter
+def lookup(mapping: dict, key: object) -> Any:
+    return mapping.get(key)
+
+
+@register.filter
+def largest(records: Iterable[object], field: str) -> float:
+    return max((getattr(record, field) or 0 for record in records), default=0)
+
+
+def _family_title(slug: str, task: str) -> str:
+    family = find_family(slug, Task(task))
+    return family.title if family else slug
+
+
+@register.filter
+def highlight(code: str) -> SafeString:
+    """Python, with its comments, strings and keywords marked."""
+    parts = (
+        format_html('<span class="{}">{}</span>', part.lastgroup, part[0])
+        if part.lastgroup
+        else escape(part[0])
+        for part in _PYTHON.finditer(code)
+    )
+    return mark_safe("".join(parts))
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    sprite = static("portal/icons.svg")
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name
+    )
+
+
+@register.simple_tag(takes_context=True)
+def nav(context: template.Context, route: str, label: str, symbol: str) -> SafeString:
+    """An entry of the main menu. It is current on every page beneath its address."""
+    address, here = reverse(route), context["request"].path.replace("/families/", "/algorithms/")
+    current = here == address if address == "/" else here.startswith(address)
+    return format_html(
+        '<li><a href="{}" aria-current="{}">{} <span>{}</span></a></li>',
+        address,
+        "page" if current else "false",
+        icon(symbol),
+        label,
+    )
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.Context, label: str, route: str, *args: Any, **query: Any) -> SafeString:
+    current = context["request"].resolver_match.view_name == route
+    address = reverse(route, args=args, query=query)
+    return format_html(
+        '<a href="{}" aria-current="{}">{}</a>', address, "page" if current else "false", label
+    )
+
+
+@register.simple_tag
+def family(slug: str, metric: Any) -> SafeString:
+    """A link to the family's page, in its colour."""
+    return format_html(
+        '<a class="family f-{}" href="{}?metric={}">{}</a>',
+        slug,
+        reverse("portal:family", args=[slug]),
+        quote(metric.name),
+        _family_title(slug, metric.task),
+    )
+
+
+@register.simple_tag
+def bar(value: float | None, whole: float = 1, family: str = "") -> str:
+    """A bar for a table's cell. The figure stands beside it, so it is only decoration."""
+    if value is None:
+        return ""
+    return format_html(
+        '<svg class="bar{}" aria-hidden="true"><rect class="track" width="100%" height="8" rx="4"/>'
+        '<rect width="{}%" height="8" rx="4"/></svg>',
+        f" f-{family}" if family else "",
+        round(min(100 * abs(value) / whole, 100), 1) if whole else 0,
+    )
+
+
+@register.inclusion_tag("portal/parts/field.html")
+def field(bound: Any, suggestions: Iterable[str] = ()) -> dict[str, Any]:
+    """A labelled control, with its help and its errors."""
+    if suggestions:
+        bound.field.widget.attrs.update(list=f"{bound.auto_id}_list", autocomplete="off")
+    return {"field": bound, "suggestions": suggestions}
+
+
+@register.inclusion_tag("portal/parts/export.html", takes_context=True)
+def export(context: template.Context, name: str) -> dict[str, Any]:
+    """A link to one of the page's lists as CSV, under the page's filters."""
+    return {"request": context["request"], "name": name, "query": context["request"].GET}

@@ -1,0 +1,144 @@
+"""What to try on a dataset and why, or how far its profile has come."""
+
+from typing import Any
+
+from django.http import HttpResponseBase
+from django.shortcuts import redirect, render
+from django_htmx.http import HttpResponseClientRefresh
+
+from autogrd_kb.advice import verifying
+from autogrd_kb.advice.recommending import recommend
+from autogrd_kb.datasets.errors import require_ready
+from autogrd_kb.datasets.models import Dataset, DatasetStatus
+from autogrd_kb.datasets.relatives import duplicate_of, offered_group
+from autogrd_kb.datasets.work import may_manage
+from autogrd_kb.evaluations.models import Algorithm, Metric
+from autogrd_kb.jobs.broker import queue_of
+from autogrd_kb.jobs.models import Job, Kind, State
+from autogrd_kb.jobs.presence import present
+from autogrd_kb.portal.access import Request, action, page, visible_dataset
+from autogrd_kb.portal.forms.switches import QuestionSwitches
+from autogrd_kb.portal.lists import export_records, wanted_export
+from autogrd_kb.portal.verification import latest_verification
+from ranking.advice.advice import Advice, AlgorithmPick, FamilyPick, FiredRule, Neighbour
+
+PICKS_SHOWN = 10
+STAGES = {
+    "reading": ("Reading the file", "Types, missing values and a sample of the rows."),
+    "statistics": ("Measuring it", "Size, balance, skew and correlations."),
+    "embedding": ("Embedding it", "A forest joins rows that are alike; their graph is summarised."),
+    "probes": ("Running quick trials", "Small models of every kind, on a sample."),
+}
+
+
+@page
+def advice(request: Request, pk: int) -> HttpResponseBase:
+    dataset = visible_dataset(request, pk)
+    context = dataset_context(request, dataset)
+    if not dataset.is_ready:
+        return render(request, "portal/progress.html", context | _progress(request, dataset))
+
+    switches = QuestionSwitches(request.GET, dataset.task)
+    metric = switches.chosen_metric()
+    answer = recommend(request.user, dataset, metric.name, switches.question())
+    given = answer.advice
+    if wanted := wanted_export(request):
+        return _export(dataset, given, wanted)
+    runnable = [pick for pick in given.algorithms if pick.runnable]
+    asked_for = (pick for pick in runnable if pick.name == request.GET.get("code"))
+    top = runnable[: verifying.DEFAULT_TOP]
+    algorithms = Algorithm.objects.filter(name__in=[pick.name for pick in given.algorithms])
+    context |= {
+        "switches": switches,
+        "answer": answer,
+        "advice": given,
+        "picks": given.algorithms if "all" in request.GET else given.algorithms[:PICKS_SHOWN],
+        "top": top,
+        "top_is_untried": any(pick.status is None for pick in top),
+        "untried": [pick for pick in runnable if pick.status is None][: verifying.DEFAULT_TOP],
+        "coded": next(asked_for, top[0] if top else None),
+        "algorithm_ids": dict(algorithms.filter(task=dataset.task).values_list("name", "pk")),
+    }
+    return render(request, "portal/advice.html", context | _verification(request, dataset, metric))
+
+
+@page
+def progress(request: Request, pk: int) -> HttpResponseBase:
+    """Polled while the dataset is pending."""
+    dataset = visible_dataset(request, pk)
+    if dataset.status != DatasetStatus.PENDING:
+        return HttpResponseClientRefresh()
+    return render(request, "portal/advice/stages.html", _progress(request, dataset))
+
+
+@page
+def scores(request: Request, pk: int) -> HttpResponseBase:
+    """Polled while the workers run algorithms. At the end the advice itself has changed."""
+    dataset = visible_dataset(request, pk)
+    metric = QuestionSwitches(request.GET, dataset.task).chosen_metric() if dataset.task else None
+    context = _verification(request, dataset, metric) if metric else {}
+    if not context.get("verification") or context["verification"].job.is_finished:
+        return HttpResponseClientRefresh()
+    return render(request, "portal/advice/verification.html", context)
+
+
+@action
+def verify(request: Request, pk: int) -> None:
+    dataset = visible_dataset(request, pk)
+    require_ready(dataset)
+    switches = QuestionSwitches(request.GET, dataset.task)
+    metric = switches.chosen_metric().name
+    verifying.verify(request.user, dataset, metric=metric, question=switches.question())
+
+
+@action
+def run(request: Request, pk: int) -> HttpResponseBase | None:
+    """Run the algorithms named or, if none is, the whole catalogue."""
+    names = request.POST.getlist("algorithm")
+    verifying.run_algorithms(request.user, visible_dataset(request, pk), names)
+    return None if names else redirect("portal:advice", pk)
+
+
+def dataset_context(request: Request, dataset: Dataset) -> dict[str, Any]:
+    """What the heading of each of a dataset's pages needs."""
+    user = request.user
+    may_change = dataset.can_be_changed_by(user)
+    return {
+        "dataset": dataset,
+        "may_change": may_change,
+        "may_run": user.can_contribute and dataset.has_file and dataset.is_ready,
+        "duplicate": duplicate_of(user, dataset),
+        "offered_group": offered_group(user, dataset) if may_change else None,
+    }
+
+
+def _progress(request: Request, dataset: Dataset) -> dict[str, Any]:
+    job = Job.objects.filter(dataset=dataset, kind=Kind.PROFILE).first()
+    running = job is not None and job.state == State.RUNNING
+    reached = list(STAGES).index(job.stage) if job and running and job.stage in STAGES else -1
+    return {"dataset": dataset, "stages": STAGES.values(), "reached": reached} | _job(request, job)
+
+
+def _verification(request: Request, dataset: Dataset, metric: Metric) -> dict[str, Any]:
+    found = latest_verification(dataset, metric)
+    context = {"dataset": dataset, "metric": metric, "verification": found}
+    return context | _job(request, found.job if found else None)
+
+
+def _job(request: Request, job: Job | None) -> dict[str, Any]:
+    if job is None:
+        return {}
+    unserved = not job.is_finished and not present()[queue_of(job.kind)]
+    return {"job": job, "may_manage": may_manage(request.user, job), "no_worker": unserved}
+
+
+def _export(dataset: Dataset, given: Advice, wanted: str) -> HttpResponseBase:
+    name = f"{dataset.name} {given.metric} {wanted}"
+    match wanted:
+        case "families":
+            return export_records(name, FamilyPick, given.families)
+        case "rules":
+            return export_records(name, FiredRule, given.rules)
+        case "similar":
+            return export_records(name, Neighbour, given.similar, {"key": None})
+    return export_records(name, AlgorithmPick, given.algorithms, {"code": None})

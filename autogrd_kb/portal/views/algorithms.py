@@ -1,0 +1,133 @@
+"""Algorithms and families: where each wins, against whom, and at what cost."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import Http404, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from autogrd_kb.evaluations.models import Algorithm, Family, Metric
+from autogrd_kb.portal.access import Request, page
+from autogrd_kb.portal.arena import Arena, Band, Contender, Duel, Win, arena_of
+from autogrd_kb.portal.charts.cost import cost_plot
+from autogrd_kb.portal.forms.switches import LevelSwitch, MetricSwitch
+from autogrd_kb.portal.lists import export, export_query, export_records, paged, wanted_export
+
+MATRIX_SIZE = 10
+STANDINGS_SHOWN = 15
+WINS_SHOWN = 10
+_SHADES = 4
+
+
+@dataclass(frozen=True)
+class Square:
+    """A cell of the head-to-head table."""
+
+    duel: Duel | None
+
+    @property
+    def shade(self) -> str:
+        lead = self.duel.win_rate - 0.5 if self.duel else 0
+        return f"{'ahead' if lead > 0 else 'behind'}-{min(round(abs(lead) * 10), _SHADES)}"
+
+
+@page
+def listing(request: Request) -> HttpResponseBase:
+    switches = LevelSwitch(request.GET)
+    metric, level = switches.chosen_metric(), switches.chosen_level()
+    arena = arena_of(metric, level)
+    contenders = list(arena.contenders.values()) if arena else []
+    if wanted_export(request) == "head-to-head":
+        rows = (
+            (each.name, duel.rival, duel.win_rate, duel.comparisons)
+            for each in contenders
+            for duel in (arena.duels(each.name) if arena else ())
+        )
+        return export(f"head-to-head {metric}", [level, "rival", "win_rate", "comparisons"], rows)
+    if wanted_export(request):
+        return export_records(f"standings {metric}", Contender, contenders, {"name": level})
+
+    context: dict[str, Any] = {"switches": switches, "metric": metric, "level": level}
+    if arena:
+        url_of = _addresses(metric, level)
+        context |= {
+            "arena": arena,
+            "page": paged(request, contenders, STANDINGS_SHOWN),
+            "contenders": contenders,
+            "urls": {each.name: url_of(each.name) for each in contenders},
+            "plot": cost_plot(contenders, url_of),
+            "matrix": _matrix(arena, contenders[:MATRIX_SIZE]),
+        }
+    return render(request, "portal/algorithms.html", context)
+
+
+@page
+def algorithm(request: Request, pk: int) -> HttpResponseBase:
+    visible = Algorithm.objects.visible_to(request.user).select_related("family", "library")
+    found = get_object_or_404(visible, pk=pk)
+    switch = MetricSwitch(request.GET, found.task)
+    return _record(request, switch, "algorithm", found.name, {"algorithm": found})
+
+
+@page
+def family(request: Request, slug: str) -> HttpResponseBase:
+    """Both tasks may have a family of this name. The metric says which is meant."""
+    by_task = {each.task: each for each in Family.objects.filter(name=slug)}
+    if not by_task:
+        raise Http404("There is no such family.")
+    found = by_task.get(MetricSwitch(request.GET).chosen_metric().task) or by_task.popitem()[1]
+    members = Algorithm.objects.visible_to(request.user).filter(family=found)
+    if wanted_export(request) == "members":
+        return export_query(f"{slug} members", members, ["name", "runnable", "description"])
+    context = {"family": found, "members": members.order_by("-runnable", "name")}
+    return _record(request, MetricSwitch(request.GET, found.task), "family", slug, context)
+
+
+def _record(
+    request: Request, switch: MetricSwitch, level: str, name: str, context: dict[str, Any]
+) -> HttpResponseBase:
+    metric = switch.chosen_metric()
+    arena = arena_of(metric, level)
+    if arena and name not in arena.contenders:
+        arena = None
+    duels, wins, bands = (
+        (arena.duels(name), arena.wins[name], arena.bands[name]) if arena else ([], [], [])
+    )
+    lists: dict[str, Any] = {"duels": (Duel, duels), "wins": (Win, wins), "sizes": (Band, bands)}
+    if (wanted := wanted_export(request)) in lists:
+        return export_records(f"{name} {metric} {wanted}", *lists[wanted])
+    context |= {"switches": switch, "metric": metric, "level": level}
+    if arena:
+        url_of = _addresses(metric, level)
+        context |= {
+            "arena": arena,
+            "contender": arena.contenders[name],
+            "place": list(arena.contenders).index(name) + 1,
+            "duels": duels,
+            "bands": bands,
+            "page": paged(request, wins, WINS_SHOWN),
+            "urls": {duel.rival: url_of(duel.rival) for duel in duels},
+        }
+    return render(request, "portal/algorithm.html", context)
+
+
+def _matrix(arena: Arena, leaders: list[Contender]) -> list[tuple[Contender, list[Square]]]:
+    rows = []
+    for each in leaders:
+        duels = {duel.rival: duel for duel in arena.duels(each.name)}
+        rows.append((each, [Square(duels.get(rival.name)) for rival in leaders]))
+    return rows
+
+
+def _addresses(metric: Metric, level: str) -> Callable[[str], str]:
+    """From a contender's name to its page. One that an admin has since renamed has none."""
+    query = urlencode({"metric": metric.name})
+    if level == "family":
+        return lambda name: f"{reverse('portal:family', args=[name])}?{query}"
+    ids = dict(Algorithm.objects.filter(task=metric.task).values_list("name", "pk"))
+    return lambda name: (
+        f"{reverse('portal:algorithm', args=[ids[name]])}?{query}" if name in ids else ""
+    )

@@ -1,0 +1,94 @@
+"""The first page, and the list of who contributed what."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.http import HttpResponseBase
+from django.shortcuts import render
+
+from autogrd_kb.accounts.models import AuditEvent, User
+from autogrd_kb.advice.models import TrainedModel
+from autogrd_kb.datasets.models import Dataset, DatasetStatus, Origin
+from autogrd_kb.evaluations.models import Evaluation
+from autogrd_kb.portal.access import Request, page, visible_dataset
+from autogrd_kb.portal.forms.switches import ActivityFilters
+from autogrd_kb.portal.lists import export_query, paged, wanted_export
+from autogrd_kb.portal.remembering import remembered
+from ranking.metrics import DEFAULT_METRICS
+
+EVENTS_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class Holdings:
+    datasets: int
+    from_team: int
+    results: int
+    algorithms: int
+    showcase: int | None  # a ready dataset, for someone who cannot add one
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    label: str
+    regret: float  # percent
+    style: str = ""
+
+
+@page
+def home(request: Request) -> HttpResponseBase:
+    user = request.user
+    served = TrainedModel.objects.filter(served=True, metric__name__in=DEFAULT_METRICS.values())
+    context = {
+        "holdings": remembered(user, "holdings", lambda: _holdings(user)),
+        "events": events_for(user)[:EVENTS_SHOWN],
+        "records": [
+            (model, _record(model.reports["algorithm"]["methods"]))
+            for model in served.select_related("metric").order_by("metric")
+            if "algorithm" in model.reports
+        ],
+    }
+    return render(request, "portal/home.html", context)
+
+
+@page
+def activity(request: Request) -> HttpResponseBase:
+    events, dataset = events_for(request.user), None
+    if pk := ActivityFilters(request.GET).chosen.get("dataset"):
+        dataset = visible_dataset(request, pk)
+        events = events.filter(dataset_id=pk)
+    if wanted_export(request):
+        columns = ["created_at", "actor__username", "action", "dataset", "detail"]
+        return export_query("activity", events, columns)
+    context = {"page": paged(request, events), "dataset": dataset}
+    return render(request, "portal/activity.html", context)
+
+
+def events_for(user: User) -> QuerySet:
+    """What happened to the datasets that `user` can see, each under its present name."""
+    subject = Dataset.objects.visible_to(user).filter(pk=OuterRef("dataset_id")).order_by()
+    events = AuditEvent.objects.annotate(dataset=Subquery(subject.values("name")))
+    return events.filter(dataset__isnull=False).select_related("actor")
+
+
+def _record(methods: dict[str, dict[str, float]]) -> list[Shortfall]:
+    return [
+        Shortfall("Best of its top three", methods["auto"]["regret_at_3"]),
+        Shortfall("Its first pick", methods["auto"]["regret_at_1"]),
+        Shortfall("One fixed ranking", methods["average"]["regret_at_1"], "none"),
+    ]
+
+
+def _holdings(user: User) -> Holdings:
+    datasets = Dataset.objects.visible_to(user)
+    results = Evaluation.objects.visible_to(user).live()
+    return Holdings(
+        **datasets.aggregate(
+            datasets=Count("pk"), from_team=Count("pk", filter=~Q(origin=Origin.STARTER))
+        ),
+        **results.aggregate(
+            results=Count("pk"),
+            algorithms=Count("algorithm", distinct=True),
+        ),
+        showcase=datasets.filter(status=DatasetStatus.READY).values_list("pk", flat=True).first(),
+    )

@@ -1,0 +1,70 @@
+"""For admins: who is here, in which role, and who is invited."""
+
+from django.contrib import messages
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from autogrd_kb.accounts import people
+from autogrd_kb.accounts.models import Invitation, Role, User
+from autogrd_kb.accounts.rights import require_admin
+from autogrd_kb.portal.access import Request, action, form_page
+from autogrd_kb.portal.forms.accounts import InvitationForm, RoleForm
+from autogrd_kb.portal.lists import export_query, paged, wanted_export
+from ranking.errors import InputError
+
+
+@form_page
+def listing(request: Request) -> HttpResponseBase:
+    require_admin(request.user)
+    users, invitations = User.objects.all(), Invitation.objects.open()
+    if wanted_export(request) == "invitations":
+        columns = ["note", "role", "created_by__username", "created_at", "expires_at"]
+        return export_query("invitations", invitations, columns)
+    if wanted_export(request):
+        columns = ["username", "role", "is_active", "date_joined", "last_login"]
+        return export_query("people", users, columns)
+    form, link = InvitationForm(request.POST or None), None
+    if form.is_valid():
+        secret = people.invite(request.user, **form.cleaned_data).secret
+        link = request.build_absolute_uri(reverse("portal:join", args=[secret]))
+        form = InvitationForm()
+    context = {
+        "form": form,
+        "link": link,
+        "days": people.INVITATION_LIFE.days,
+        "page": paged(request, users),
+        "roles": Role.choices,
+        "invitations": invitations.select_related("created_by"),
+    }
+    return render(request, "portal/people.html", context)
+
+
+@action
+def set_role(request: Request, pk: int) -> HttpResponseBase | None:
+    person, form = _person(request, pk), RoleForm(request.POST)
+    if not form.is_valid():
+        raise InputError(f"Choose one of the roles: {', '.join(Role.values)}.")
+    people.set_role(request.user, person, form.cleaned_data["role"])
+    messages.success(request, f"The role of {person} is now {person.role}.")
+    return redirect("portal:home") if person == request.user and not person.is_admin else None
+
+
+@action
+def set_active(request: Request, pk: int) -> None:
+    person = _person(request, pk)
+    people.set_active(request.user, person, "active" in request.POST)
+    state = "may log in again" if person.is_active else "can no longer log in or use a token"
+    messages.success(request, f"{person} {state}.")
+
+
+@action
+def withdraw(request: Request, pk: int) -> None:
+    require_admin(request.user)
+    people.withdraw_invitation(request.user, get_object_or_404(Invitation, pk=pk))
+    messages.success(request, "The link no longer works.")
+
+
+def _person(request: Request, pk: int) -> User:
+    require_admin(request.user)  # first, so that nobody else learns which ids exist
+    return get_object_or_404(User, pk=pk)
