@@ -16,12 +16,13 @@ test: $(VENV)/.installed-dev
 test-all: $(VENV)/.installed-dev
 	$(BIN)/pytest $(ARGS)
 
+lint: export AUTOGRD_DATA_DIR = $(VENV)/lint-data
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	AUTOGRD_DATA_DIR=$(VENV)/lint-data $(BIN)/autogrd manage makemigrations --check --dry-run
+	$(BIN)/autogrd manage makemigrations --check --dry-run
 
 $(VENV)/.installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "AutoGRD KB needs Python 3.11 or later: try make PYTHON=python3.11")'

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+import autogrd_kb.advice.training  # noqa: F401  (its handler would import it during a job)
 from ranking import rules
 from ranking.profiles.compute import compute_profile
 from ranking.tables import ReadOptions, read_table

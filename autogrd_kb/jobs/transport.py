@@ -53,6 +53,7 @@ class Channel(virtual.Channel):
 
 class Transport(virtual.Transport):
     Channel = Channel
+    cycle: Any
     driver_type = driver_name = "folder"
     # On an event loop, Celery gives each pool process a pipe of its own, as it does with Redis.
     # Otherwise they share one, and a process that is killed while idle keeps its lock for ever.

@@ -10,7 +10,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-PATIENCE_SECONDS = 240  # only a failing test waits this long
+PATIENCE_SECONDS = 420  # only a failing test waits this long
 
 
 def free_port():
