@@ -1,5 +1,6 @@
 """Load the starter pack's datasets, results and prebuilt models, or leave them out."""
 
+import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -17,8 +18,11 @@ from autogrd_kb.datasets.models import Dataset, DatasetProfile, Origin
 from autogrd_kb.datasets.revisions import current_revision, retrain, retrain_everything
 from autogrd_kb.evaluations.inserting import insert_evaluations
 from autogrd_kb.evaluations.models import Algorithm, Evaluation, Metric, Source
+from ranking.advice.model import DamagedModel
 from ranking.starter.pack import Pack, PackTable, load_pack, results_of, starter_model
 from ranking.tasks import Task
+
+logger = logging.getLogger(__name__)
 
 
 def load_starter() -> bool:
@@ -123,16 +127,17 @@ def _serve_prebuilt_models(task: Task) -> None:
     teaching = Evaluation.objects.live().filter(dataset__in=Dataset.objects.teaching())
     only_starter = not teaching.filter(dataset__task=task).exclude(source=Source.STARTER).exists()
     evidence = Evidence(task)
+    up_to_date = only_starter
     for metric in Metric.objects.filter(task=task, built_in=True):
-        if only_starter or not TrainedModel.objects.filter(metric=metric).exists():
+        if not only_starter and TrainedModel.objects.filter(metric=metric).exists():
+            continue
+        try:
             model = starter_model(metric.definition)
-            seen = evidence_hash(evidence, metric, bool(model.borrowed_from))
-            install(
-                metric,
-                model,
-                revision=current_revision(task),
-                evidence_hash=seen if only_starter else "",
-                prebuilt=True,
-            )
-    if not only_starter:
+        except DamagedModel as error:
+            logger.error("The prebuilt %s model is replaced by training: %s", metric, error)
+            up_to_date = False
+            continue
+        seen = evidence_hash(evidence, metric, bool(model.borrowed_from)) if only_starter else ""
+        install(metric, model, revision=current_revision(task), evidence_hash=seen, prebuilt=True)
+    if not up_to_date:
         retrain(task.value)

@@ -86,7 +86,7 @@ def test_a_burst_with_racing_retries_is_stored_once_and_trained_on_a_few_times(s
     server.wait_until_idle()
 
     assert statuses == [200] * count + [201] * count
-    assert server.sql(trainings)[0][0] - before <= 5
+    assert server.sql(trainings)[0][0] - before <= count // 10
     seen = "SELECT revision FROM advice_trainedmodel ORDER BY id DESC LIMIT 1"
     latest = "SELECT number FROM datasets_revision WHERE task = 'classification'"
     assert server.sql(seen) == server.sql(latest)

@@ -6,6 +6,7 @@ from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.datasets.revisions import retrain_everything
 from autogrd_kb.evaluations.models import Evaluation
 from autogrd_kb.jobs.models import Job
+from ranking.advice.model import Model
 from ranking.starter.pack import Pack, load_pack
 from tests.harness.inline import run_jobs
 from tests.server.cast import expect, names, result
@@ -82,3 +83,9 @@ def test_a_team_dataset_may_share_a_starters_name_and_is_the_one_meant(owner, te
     starter.load_starter()
     ours = owner.add_profile(name=tables[0].name)
     assert expect(teammate.post("evaluations/", result(tables[0].name)), 201)["dataset"] == ours
+
+
+def test_a_damaged_prebuilt_model_does_not_stop_the_start_and_is_trained(tables, monkeypatch):
+    monkeypatch.setattr(starter, "starter_model", lambda metric: Model.from_bytes(b"damaged"))
+    assert starter.load_starter()
+    assert Job.objects.filter(kind="train", key="classification").exists()
