@@ -15,10 +15,15 @@ from benchmarks.speed.row import Row
 
 
 def measure(data: Path) -> Iterator[Row]:
+    return rows_from("benchmarks.speed.api_work")
+
+
+def rows_from(module: str) -> Iterator[Row]:
+    """Run a module on an empty data folder. It prints a JSON row to a line."""
     with tempfile.TemporaryDirectory() as folder:
         inherited = {k: v for k, v in os.environ.items() if k not in ("DATABASE_URL", "REDIS_URL")}
         own = {"AUTOGRD_DATA_DIR": folder, "AUTOGRD_LOG_LEVEL": "WARNING"}
-        command = [sys.executable, "-m", "benchmarks.speed.api_work"]
+        command = [sys.executable, "-m", module]
         printed = subprocess.check_output(command, env=inherited | own)
     for line in printed.splitlines():
         yield Row(**json.loads(line))

@@ -1,4 +1,4 @@
-"""What `benchmarks.speed.api` runs on an empty data folder. It prints a JSON row to a line."""
+"""What `benchmarks.speed.api` runs on an empty data folder."""
 
 # ruff: noqa: E402 (Django must be set up before its models are imported)
 

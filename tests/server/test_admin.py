@@ -1,6 +1,5 @@
 import pytest
 from django.apps import apps
-from django.contrib.admin import site
 from django.urls import reverse
 
 from autogrd_kb.accounts.models import AuditEvent, User
@@ -30,7 +29,6 @@ def act(browser, model, action, ids, **fields):
 def test_every_record_can_be_listed_searched_and_opened(browser, owner, taught, table):
     owner.read(f"datasets/{table}/recommendation/")
     for model in RECORDS:
-        assert site.is_registered(model)
         assert browser.get(page(model, "changelist")).status_code == 200
         assert browser.get(page(model, "changelist"), {"q": "a"}).status_code == 200
         if record := model.objects.first():

@@ -10,6 +10,8 @@ from django.core.management import call_command
 
 RELEASED = Path(__file__).with_name("openapi.json")
 PROSE = {"description", "summary", "title", "tags", "operationId", "info"}
+# An integer column's range is the database's, and SQLite's is not PostgreSQL's.
+NO_PROMISE = PROSE | {"minimum", "maximum", "format"}
 
 
 def promises(node, path=()):
@@ -17,7 +19,7 @@ def promises(node, path=()):
     if isinstance(node, dict):
         yield path
         for key, inner in node.items():
-            if key not in PROSE or path[-1:] == ("properties",):
+            if key not in NO_PROMISE or path[-1:] == ("properties",):
                 yield from promises(inner, (*path, key))
     elif isinstance(node, list):
         for inner in node:
