@@ -109,6 +109,7 @@ def rows() -> Iterator[Row]:
     include_starter(None)
     api, dataset = Api(), Dataset.objects.filter(task="classification").earliest("pk").pk
     path, asked = f"datasets/{dataset}/recommendation/", "GET of a recommendation"
+    api.get("metrics/")  # the first request imports the views
     yield submission_row(api)
 
     refit_seconds(api, dataset)  # which loads the libraries and kernels
