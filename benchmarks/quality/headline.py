@@ -152,7 +152,7 @@ def _first_pick(table: Table, entry: IndexEntry) -> tuple[str, float]:
     ranker = AutoRanker.fit(evidence[~np.isin(evidence.names, relatives)])
     start = time.process_time()
     features = features_of([compute_profile(table)], metric_named(LOSSES[table.task]))
-    order = ranker.beliefs(features)[0].order(np.isin(evidence.candidates, runnable_on(table)))
+    order = ranker.outlooks(features)[0].order(np.isin(evidence.candidates, runnable_on(table)))
     return evidence.candidates[order[0]], time.process_time() - start
 
 

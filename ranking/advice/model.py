@@ -79,9 +79,8 @@ class Model:
     def chosen(self) -> str:
         """What `auto` ranks algorithms by."""
         auto = self.auto("algorithm")
-        if auto is None or not auto.uses:
-            return "the average ranking"
-        return " and ".join(filter(None, [", ".join(auto.uses[:-1]), auto.uses[-1]]))
+        *others, last = (auto and auto.uses) or ["the average ranking"]
+        return f"{', '.join(others)} and {last}" if others else last
 
     def at(self, level: str) -> Evidence:
         return self._by_family if level == "family" else self.evidence

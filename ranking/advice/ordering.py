@@ -30,20 +30,24 @@ def place(
     Only `auto` orders by the dataset's own `comparisons`, and ranks what only they know of. The
     expected regret is `auto`'s under every method, since the others predict only an order.
     """
-    auto, known = model.auto(level), model.at(level).candidates if model.auto(level) else ()
-    belief = auto.beliefs(features)[0] if auto else Belief(np.zeros(0), np.zeros((0, 0)))
+    auto = model.auto(level)
+    outlook = auto.outlooks(features)[0] if auto else None
+    known = model.at(level).candidates if auto else ()
     strangers = sorted({name for each in comparisons for name in each}.difference(known))
     names = [*known, *strangers]
     if not names:
         return []
-    belief = _informed(belief.with_strangers(len(strangers)), names, comparisons)
-    expected = belief.expected_regrets() if comparisons else belief.mean.clip(0, 1)
     wanted = np.array([allowed(name) for name in names])
 
-    if method == "auto" or auto is None:
-        # Variety is a hedge against being wrong, which measured results make needless.
-        order = np.argsort(expected, kind="stable") if comparisons else belief.order(wanted)
+    if outlook and not comparisons:
+        expected, order = outlook.expected_regrets.clip(0, 1), outlook.order(wanted)
+    else:  # variety is a hedge against being wrong, which measured results make needless
+        belief = outlook.belief() if outlook else Belief(np.zeros(0), np.zeros((0, 0)))
+        belief = _informed(belief.with_strangers(len(strangers)), names, comparisons)
+        expected, order = belief.expected_regrets(), np.argsort(belief.mean, kind="stable")
         order = order[wanted[order]]
+
+    if method == "auto" or auto is None:
         scores = 1 - np.sort(expected[order])
     else:
         predicted = model.ranker(level, method).scores(features)[0]

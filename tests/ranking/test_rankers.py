@@ -11,6 +11,7 @@ from ranking.advice.model import STORED_CLASSES
 from ranking.profiles.profile import Profile
 from ranking.rankers.auto import AutoRanker
 from ranking.rankers.auto.belief import Belief
+from ranking.rankers.auto.outlook import Outlook
 from ranking.rankers.evidence import gather
 from ranking.rankers.features import features_of
 from ranking.rankers.forest import Forest
@@ -142,9 +143,9 @@ def test_a_newcomer_is_advised_only_near_the_related_tables_where_it_won():
 
 def test_the_second_pick_is_not_a_near_copy_of_the_first():
     shared, own = [0.05, 0.0], [0.0, 0.05]
-    belief = Belief(np.array([0.010, 0.011, 0.02]), np.array([shared, shared, own]))
+    outlook = Outlook(np.array([0.10, 0.11, 0.12]), np.array([shared, shared, own]))
 
-    assert belief.order(np.ones(3, bool)).tolist() == [0, 2, 1]
+    assert outlook.order(np.ones(3, bool)).tolist() == [0, 2, 1]
 
 
 def test_a_measured_result_also_moves_the_algorithms_that_behave_like_it():

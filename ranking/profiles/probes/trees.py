@@ -105,7 +105,7 @@ def _grow(
     random_cuts: bool,
     out: np.ndarray,
 ) -> None:
-    """Grow a tree on `rows`, and add to `out` each rider's leaf value: Σpull / (Σweight + penalty)."""
+    """Grow a tree on `rows`. Add to `out` each rider's leaf: Σpull / (Σweight + penalty)."""
     width = pull.shape[1]
     features = np.arange(len(bins))
     sums, masses = np.zeros((BINS, width)), np.zeros(BINS)

@@ -1,12 +1,11 @@
-"""What is believed about every candidate's regret on one dataset: a joint normal distribution."""
+"""Every candidate's regret on one dataset as a joint normal, to be updated by results."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
 _SCENARIOS = 256
-_VARIED_PICKS = 3
 _MEASUREMENT_NOISE = 1e-7
 _UNKNOWN = 1.0  # a variance that says nothing: regrets lie between 0 and 1
 
@@ -36,28 +35,12 @@ class Belief:
         return Belief(mean, np.hstack([self.factors - gain @ known, noise]))
 
     def expected_regrets(self) -> np.ndarray:
-        scenarios = self._scenarios()
+        scenarios = self.mean[:, None] + self.factors @ draws(self.factors.shape[1])
         return (scenarios - scenarios.min(axis=0)).mean(axis=1).clip(0, 1)
 
-    def order(self, allowed: np.ndarray) -> np.ndarray:
-        """The allowed candidates, best first.
 
-        The second and third are those that most improve the best of the picks so far. A near-copy
-        of an earlier pick fails when that one does, so it adds little.
-        """
-        rest = [int(c) for c in np.argsort(self.mean, kind="stable") if allowed[c]]
-        picks, scenarios = rest[:1], self._scenarios()
-        rest = rest[1:]
-        while rest and len(picks) < _VARIED_PICKS:
-            with_each = np.minimum(scenarios[rest], scenarios[picks].min(axis=0)).mean(axis=1)
-            picks.append(rest.pop(int(with_each.round(6).argmin())))
-        return np.array(picks + rest, int)
-
-    def _scenarios(self) -> np.ndarray:
-        return self.mean[:, None] + self.factors @ _draws(self.factors.shape[1])
-
-
-@cache
-def _draws(dimensions: int) -> np.ndarray:
+@lru_cache(maxsize=64)
+def draws(dimensions: int) -> np.ndarray:
+    """(dimensions, scenarios): fixed standard normal numbers, so that advice is repeatable."""
     half = np.random.default_rng(0).standard_normal((dimensions, _SCENARIOS // 2))
     return np.hstack([half, -half])

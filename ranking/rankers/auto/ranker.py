@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from ranking.rankers.auto.belief import Belief
 from ranking.rankers.auto.caution import Caution
+from ranking.rankers.auto.outlook import Outlook
 from ranking.rankers.auto.regression import RegretRegression, column_means, root_regrets
 from ranking.rankers.average import AverageRanker
 from ranking.rankers.evidence import Evidence
@@ -59,12 +59,8 @@ class AutoRanker:
         fitted = learned.regression.predict(evidence.features) if learned else usual
         return cls(uses, learned, usual, _error_factors(targets - fitted, evidence.weights))
 
-    def beliefs(self, features: Features) -> list[Belief]:
-        roots = self.roots(features)
-        spread = float(np.median((self.errors**2).sum(axis=1)))
-        # From the root of a regret to the regret. The odd square keeps the order below zero.
-        means, slopes = roots * np.abs(roots) + spread, 2 * np.sqrt(roots**2 + spread / 2)
-        return [Belief(m, s[:, None] * self.errors) for m, s in zip(means, slopes, strict=True)]
+    def outlooks(self, features: Features) -> list[Outlook]:
+        return [Outlook(roots, self.errors.astype(float)) for roots in self.roots(features)]
 
     def roots(self, features: Features) -> np.ndarray:
         """(datasets, candidates): the predicted square roots of the regrets."""
@@ -75,8 +71,8 @@ class AutoRanker:
     def scores(self, features: Features) -> np.ndarray:
         """Expected RMV, handed out along the order of the picks."""
         scores = np.empty((len(features), len(self.usual)))
-        for row, belief in zip(scores, self.beliefs(features), strict=True):
-            row[belief.order(np.ones(len(row), bool))] = 1 - np.sort(belief.mean)
+        for row, outlook in zip(scores, self.outlooks(features), strict=True):
+            row[outlook.order(np.ones(len(row), bool))] = 1 - np.sort(outlook.expected_regrets)
         return scores
 
 
@@ -96,7 +92,7 @@ def choose(evidence: Evidence) -> Uses:
     for uses in _DESIGNS[1:]:
         if _beats(tried[uses], tried[best], standard_errors=2):
             best = uses
-    return best if _beats(tried[best], losses(AverageRanker.fit), standard_errors=0.5) else ()
+    return best if _beats(tried[best], losses(AverageRanker.fit), standard_errors=0) else ()
 
 
 def _beats(losses: np.ndarray, rival: np.ndarray, standard_errors: float) -> bool:

@@ -13,6 +13,7 @@ from typing import Self
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from ranking.rankers.affinity import CLOSE
 from ranking.rankers.auto.space import Points, Space
 from ranking.rankers.evidence import Evidence
 from ranking.rankers.features import Features
@@ -22,6 +23,7 @@ _LANDMARKS = 120
 # Prior variances, as multiples of the noise's.
 _CONSTANT, _PROBES, _SECOND_PROBES, _STATISTICS, _EMBEDDING, _RULES = 10, 0.6, 0.2, 0.2, 0.2, 0.3
 _RADIAL = 1.0
+_LOOSE_NOISE = 4  # a candidate that follows no probe departs less readily from its own mean
 _NEARLY_COMPLETE = 0.9
 
 
@@ -77,12 +79,12 @@ class RegretRegression:
 
         design = basis.expand(evidence.features)
         coefficients = np.zeros((design.shape[1], targets.shape[1]))
-        by_pattern = defaultdict(list)  # candidates run on the same datasets share one solve
+        alike = defaultdict(list)  # candidates run on the same datasets share one solve
         for column, known in enumerate(~np.isnan(departures.T)):
-            by_pattern[known.tobytes()].append(column)
-        for pattern, columns in by_pattern.items():
+            alike[known.tobytes(), 1 if following[:, column].any() else _LOOSE_NOISE].append(column)
+        for (pattern, noise), columns in alike.items():
             rows = np.frombuffer(pattern, bool)
-            root = np.sqrt(weights[rows, None])
+            root = np.sqrt(weights[rows, None] / noise)
             coefficients[:, columns] = _ridge(
                 root * design[rows], root * departures[rows][:, columns]
             )
@@ -116,13 +118,20 @@ def column_means(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def _following(probes: np.ndarray, targets: np.ndarray, evidence: Evidence) -> np.ndarray:
-    """One slope for all candidates, from a candidate's own probes to its target."""
-    affinity = (evidence.affinity / evidence.affinity.sum(axis=1, keepdims=True).clip(1)).T
+    """One slope for all candidates, from the probes that a candidate is close to, to its target."""
+    close = evidence.affinity == CLOSE
+    affinity, known = (
+        (close / close.sum(axis=1, keepdims=True).clip(1)).T,
+        evidence.seen & close.any(axis=1),
+    )
+    rows = known.any(axis=1)
+    if not rows.any():
+        return np.zeros_like(affinity)
     own, outcome = (
-        _doubly_centred(np.where(evidence.seen, values, np.nan), evidence.weights)
+        _doubly_centred(np.where(known, values, np.nan)[rows], evidence.weights[rows])
         for values in (probes @ affinity, targets)
     )
-    weighted = evidence.weights[:, None] * own
+    weighted = evidence.weights[rows, None] * own
     return affinity * max(0, np.sum(weighted * outcome) / (np.sum(weighted * own) + 0.1))
 
 
