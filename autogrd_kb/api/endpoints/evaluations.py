@@ -21,8 +21,9 @@ from autogrd_kb.evaluations.retracting import retract
 from autogrd_kb.evaluations.submission import Problem, Receipt
 from autogrd_kb.evaluations.submitting import submit
 from autogrd_kb.evaluations.vocabulary import find_dataset
-from ranking.limits import Limits
 from ranking.results import ImportedResult, ImportOptions
+
+RETRACTED_AT_ONCE = 30_000  # each id is a query's variable, and SQLite may allow only 32,766
 
 
 class EvaluationSerializer(serializers.ModelSerializer):
@@ -98,7 +99,9 @@ class Retraction(Input):
 
 class BulkRetraction(Retraction):
     ids = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=LARGEST_ID), min_length=1
+        child=serializers.IntegerField(min_value=1, max_value=LARGEST_ID),
+        min_length=1,
+        max_length=RETRACTED_AT_ONCE,
     )
 
 
@@ -175,7 +178,6 @@ class Evaluations(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
         """Withdraw several results of your own, all or none."""
         given = BulkRetraction.read(request.data)
         ids = set(given["ids"])
-        Limits.from_environment().check_evaluations(len(ids))
         chosen = self.get_queryset().filter(pk__in=ids)
         if chosen.count() < len(ids):
             raise Http404
