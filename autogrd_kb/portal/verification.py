@@ -30,9 +30,12 @@ def latest_verification(dataset: Dataset, metric: Metric) -> Verification | None
     names = job.payload["algorithms"]
     runs = Evaluation.objects.live().filter(dataset=dataset, metric=metric, source=Source.RUNNER)
     columns = ("algorithm__name", "status", "value", "error")
-    done = {row[0]: row[1:] for row in runs.filter(algorithm__name__in=names).values_list(*columns)}
-    values = [value for _, value, _ in done.values() if value is not None]
-    best = (max if metric.higher_is_better else min)(values, default=None)
+    done = {row[0]: row[1:] for row in runs.values_list(*columns)}
+    values = {name: value for name, (_, value, _) in done.items() if value is not None}
+    best = (max if metric.higher_is_better else min)(values.values(), default=None)
+    if values and best not in map(values.get, names):
+        # An earlier run still leads, and the new ones are shown against it.
+        names = [next(name for name, value in values.items() if value == best), *names]
 
     trials = []
     for name in names:

@@ -46,7 +46,7 @@ def test_changing_the_password_keeps_this_session(owner):
 def test_a_token_is_shown_once_and_works_until_revoked(owner, teammate, client):
     response = owner.post("/account/", name="laptop", scope="read", days=30)
     secret = secret_on(response)
-    assert f"autogrd.Client( 'http://testserver' , '{secret}' )" in text_of(response)
+    assert f'autogrd.Client( "http://testserver" , "{secret}" , )' in text_of(response)
     assert "no-store" in response["Cache-Control"]
     assert secret not in owner.get("/account/").text
 

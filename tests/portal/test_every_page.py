@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 from urllib.parse import parse_qs, urljoin, urlsplit
 
 import pytest
+from django.core.cache import cache
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -16,7 +17,6 @@ from autogrd_kb.accounts.people import invite
 from autogrd_kb.advice.starter import include_starter
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.jobs.queue import enqueue
-from autogrd_kb.portal.remembering import cache
 from ranking.starter.pack import load_pack
 from tests.harness.contributions import table_csv
 from tests.harness.inline import run_jobs
@@ -77,10 +77,8 @@ def check_page(address, response):
         assert tag not in ("style", "b"), address
         assert not any(name == "style" or name.startswith("on") for name in has), address
         assert tag != "script" or has["src"].startswith("/static/"), address
-    assert not re.search(
-        r"\{[{%#]|\bnan\b|\bNone\b",
-        re.sub(r"<(code|option).*?</\1>", "", response.text, flags=re.S).replace("None alive", ""),
-    ), address
+    prose = re.sub(r"<(code|option).*?</\1>", "", response.text, flags=re.DOTALL)
+    assert not re.search(r"\{[{%#]|\bnan\b|\bNone\b(?! alive)", prose), address
     assert "script-src 'self'" in response["Content-Security-Policy"]
 
 

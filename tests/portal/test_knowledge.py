@@ -4,9 +4,13 @@ import pytest
 
 from autogrd_kb.advice.models import Split, TrainedModel
 from autogrd_kb.datasets.models import Dataset
-from autogrd_kb.evaluations.models import Algorithm
+from autogrd_kb.evaluations.models import Algorithm, Source
+from autogrd_kb.evaluations.submission import Submission
+from autogrd_kb.evaluations.submitting import submit
+from autogrd_kb.jobs.queue import cancel, enqueue
 from autogrd_kb.portal.arena import Contender
 from autogrd_kb.portal.charts.cost import cost_plot, frontier
+from autogrd_kb.portal.charts.labels import place_labels
 from autogrd_kb.portal.charts.tree import tree_of
 from tests.harness.inline import run_jobs
 from tests.portal.visitor import text_of
@@ -23,6 +27,22 @@ def test_the_advice_is_the_apis_and_follows_the_filters(viewer, taught, dataset)
     assert f"Start with {by_api[0]['name']}" in viewer.read(page)
     assert "Start with knn" in viewer.read(page, family="nearest-neighbors")
     assert "No known algorithm meets these filters" in viewer.read(page, within="0.1")
+
+
+def test_new_scores_are_shown_against_the_best_of_earlier_runs(owner, dataset):
+    stored = Dataset.objects.get(pk=dataset)
+
+    def finish(name, value):
+        submit(owner.user, [Submission(dataset, name, "accuracy", value)], source=Source.RUNNER)
+
+    finish("svm", 0.9)
+    job = enqueue("evaluate", dataset=stored, payload={"algorithms": ["knn", "lda"]})
+    finish("knn", 0.7)
+    assert "svm 0.9000 knn 0.7000 lda Waiting" in owner.read(f"/datasets/{dataset}/scores/")
+    cancel(job)
+    assert owner.get(f"/datasets/{dataset}/scores/")["HX-Refresh"] == "true"
+    page = owner.read(f"/datasets/{dataset}/advice/")
+    assert "svm 0.9000 Best knn 0.7000 lda Not measured" in page
 
 
 def test_with_no_evidence_the_advice_says_what_would_help(owner, dataset):
@@ -127,3 +147,8 @@ def test_the_frontier_holds_what_nothing_quicker_beats():
     points = {point.label: point for point in cost_plot(field, str).points}
     assert points["beaten"].x == 50  # a second lies midway on the logarithmic axis
     assert points["beaten"].y < points["quick"].y < points["good"].y
+
+
+def test_a_label_turns_away_from_a_neighbour_and_from_the_edge():
+    sides = place_labels([(50, 50, "crowded"), (54, 50, "free"), (99, 20, "at the edge")])
+    assert [side.anchor for side in sides] == ["end", "start", "end"]

@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from autogrd_kb.portal.charts.labels import Side, place_labels
+
 _MARGIN = 0.04  # of an axis, on either side of the data
-_TICKS = 5
-# A label's room, in percent of a plot of the usual size.
-_LETTER_WIDTH, _LINE_HEIGHT = 1.35, 4.6
+_LOG_MARGIN = 0.16  # leaves room for the names of the quickest and the slowest
+_TICKS = 7
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Axis:
 
 def linear_axis(title: str, values: Iterable[float], text: Callable[[float], str] | None) -> Axis:
     """With no `text`, the axis has no ticks."""
-    low, high = _padded(list(values))
+    low, high = _padded(list(values), _MARGIN)
     rough = (high - low) / _TICKS
     unit = 10 ** math.floor(math.log10(rough))
     step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)
@@ -41,16 +42,16 @@ def linear_axis(title: str, values: Iterable[float], text: Callable[[float], str
 
 
 def log_axis(title: str, values: Iterable[float], text: Callable[[float], str]) -> Axis:
-    low, high = _padded([math.log10(value) for value in values])
+    low, high = _padded([math.log10(value) for value in values], _LOG_MARGIN)
     steps = (1, 2, 5) if high - low < 1.7 else (1,)
     ticks = [step * 10.0**n for n in range(math.floor(low), math.ceil(high)) for step in steps]
     inside = {tick: text(tick) for tick in ticks if low <= math.log10(tick) <= high}
     return Axis(title, low, high, inside, logarithmic=True)
 
 
-def _padded(values: Sequence[float]) -> tuple[float, float]:
+def _padded(values: Sequence[float], share: float) -> tuple[float, float]:
     low, high = min(values), max(values)
-    margin = _MARGIN * (high - low) if high - low > 1e-9 else 0.5
+    margin = share * (high - low) if high - low > 1e-9 else 0.5
     return low - margin, high + margin
 
 
@@ -63,10 +64,7 @@ class Point:
     url: str = ""
     label: str = ""
     strong: bool = False
-
-    @property
-    def label_on_left(self) -> bool:
-        return self.x > 65
+    side: Side | None = None  # of its label
 
 
 @dataclass(frozen=True)
@@ -85,13 +83,10 @@ class Plot:
 
     def add_points(self, points: Iterable[Point]) -> None:
         """Where labels would collide, the earlier point keeps its own."""
-        labelled: list[Point] = []
-        for point in map(self._placed, points):
-            if point.label and not any(_collide(point, other) for other in labelled):
-                labelled.append(point)
-                self.points.append(point)
-            else:
-                self.points.append(replace(point, label=""))
+        placed = list(map(self._placed, points))
+        sides = place_labels([(point.x, point.y, point.label) for point in placed])
+        for point, side in zip(placed, sides, strict=True):
+            self.points.append(replace(point, side=side) if side else point)
 
     def add_line(self, style: str, points: Iterable[Point]) -> None:
         self.lines.append(Line(style, list(pairwise(map(self._placed, points)))))
@@ -103,13 +98,3 @@ class Plot:
         return replace(
             point, x=self.x.position(point.x), y=round(100 - self.y.position(point.y), 2)
         )
-
-
-def _collide(one: Point, other: Point) -> bool:
-    (start, end), (other_start, other_end) = _span(one), _span(other)
-    return abs(one.y - other.y) < _LINE_HEIGHT and start < other_end and other_start < end
-
-
-def _span(point: Point) -> tuple[float, float]:
-    width = _LETTER_WIDTH * (len(point.label) + 2)
-    return (point.x - width, point.x) if point.label_on_left else (point.x, point.x + width)

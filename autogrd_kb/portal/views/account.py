@@ -18,7 +18,10 @@ from ranking.errors import InputError
 
 _SNIPPET = """import autogrd
 
-client = autogrd.Client({url!r}, {token!r})
+client = autogrd.Client(
+    "{url}",
+    "{token}",
+)
 advice = client.recommend("customers.csv", target="churned")
 print(advice.table)
 """

@@ -54,7 +54,6 @@ def advice(request: Request, pk: int) -> HttpResponseBase:
         "advice": given,
         "picks": given.algorithms if "all" in request.GET else given.algorithms[:PICKS_SHOWN],
         "top": top,
-        "top_is_untried": any(pick.status is None for pick in top),
         "untried": [pick for pick in runnable if pick.status is None][: verifying.DEFAULT_TOP],
         "coded": next(asked_for, top[0] if top else None),
         "algorithm_ids": dict(algorithms.filter(task=dataset.task).values_list("name", "pk")),

@@ -25,6 +25,7 @@ from autogrd_kb.portal.views.home import EVENTS_SHOWN, events_for
 from ranking.comparison import Standing, regrets
 from ranking.embedding.meaning import ORBIT_NAMES
 from ranking.errors import InputError
+from ranking.metrics import DEFAULT_METRICS
 from ranking.profiles.profile import Profile
 from ranking.profiles.vocabulary import CONSTANT_PROBE, STATISTICS
 
@@ -114,7 +115,8 @@ def _leaderboard(
     request: Request, dataset: Dataset, profile: Profile, boards: Sequence[Board]
 ) -> dict[str, Any]:
     """The board that the address names, or else the fullest."""
-    in_metric = [board for board in boards if board.metric == request.GET.get("metric")] or boards
+    wanted = request.GET.get("metric", DEFAULT_METRICS[profile.task])
+    in_metric = [board for board in boards if board.metric == wanted] or boards
     named = [board for board in in_metric if board.protocol == request.GET.get("protocol")]
     board = max(named or in_metric, key=lambda board: len(board.standings))
     metrics = {metric.name: metric for metric in Metric.objects.filter(task=dataset.task)}

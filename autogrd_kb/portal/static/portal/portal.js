@@ -76,6 +76,16 @@ for (const type of ["mouseout", "focusout"]) on(type, "[data-highlight]", () => 
 
 // Parts of a page that htmx replaces
 
+document.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr } }) => {
+  // If what the page shows is now gone or forbidden, the whole page says so best.
+  const refused = [403, 404].includes(xhr.status);
+  if (refused) location.reload();
+  if (refused || xhr.getResponseHeader("HX-Refresh")) {
+    // Polls go on during a reload, and would start a slow one over and over.
+    document.addEventListener("htmx:beforeRequest", (event) => event.preventDefault());
+  }
+});
+
 let unfolded = [];
 document.addEventListener("htmx:beforeSwap", () => {
   unfolded = [...document.querySelectorAll("details[id][open]")].map((details) => details.id);
@@ -84,8 +94,6 @@ document.addEventListener("htmx:load", () => {
   for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
 });
 document.addEventListener("htmx:sendError", () => announce("The server cannot be reached."));
-document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
-  // What the page shows is gone or forbidden, and the whole page says so best.
-  if ([403, 404].includes(xhr.status)) location.reload();
-  else announce("The server could not answer. Try again in a moment.");
+document.addEventListener("htmx:responseError", () => {
+  announce("The server could not answer. Try again in a moment.");
 });
