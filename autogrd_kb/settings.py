@@ -26,7 +26,7 @@ INSTALLED_APPS = [
     "autogrd_kb.api",
     "autogrd_kb.portal",
     "autogrd_kb.operations",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

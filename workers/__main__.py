@@ -25,6 +25,8 @@ def main(queue: str, processes: int | None) -> None:
         os.nice(EVALUATION_NICENESS)
 
     os.environ.update(dict.fromkeys((THREADS_VARIABLE, *POOL_VARIABLES), str(threads)))
+    # The tracker frees a stopped pool's semaphores, and calls that a leak.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:semaphore_tracker")
     name = os.environ["AUTOGRD_WORKER"] = f"{queue}@{socket.gethostname()}:{os.getpid()}"
 
     from workers.app import app  # libraries read the variables above as they are imported

@@ -6,7 +6,7 @@ import secrets
 import numpy as np
 import pandas as pd
 
-ALGORITHMS = ("xgboost", "random-forest", "logistic-regression", "knn")
+ALGORITHMS = ("xgboost", "random-forest", "svm", "knn")
 _seeds = itertools.count()
 
 

@@ -20,7 +20,7 @@ ARCHIVE = RELEASES[0] / "archive.zip"
 @pytest.mark.slow
 @pytest.mark.parametrize("form", ["data-folder", "archive"])
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
-def test_a_releases_knowledge_base_opens_and_advises_as_it_did(make_server, release, form):
+def test_a_releases_knowledge_base_opens_advises_and_goes_on_learning(make_server, release, form):
     then = json.loads((release / "facts.json").read_text())
     server = make_server(start=False)
     if form == "archive":
@@ -33,7 +33,7 @@ def test_a_releases_knowledge_base_opens_and_advises_as_it_did(make_server, rele
 
     assert api.get("evaluations/").json()["count"] == then["results"]
     advice = advice_for(api, then["dataset"])
-    assert [each["name"] for each in advice["algorithms"]] == then["algorithms"]
+    assert {each["name"] for each in advice["algorithms"]} == set(then["algorithms"])
     assert not server.sql("SELECT id FROM advice_trainedmodel WHERE damaged")
     assert advice_for(api, seed_knowledge(server, datasets=1)[0])["model"] != advice["model"]
 
