@@ -36,6 +36,7 @@ _SIDES = (
     Side(-6, 17, "end"),
     Side(0, 19, "middle"),
     Side(0, -10, "middle"),
+    Side(6, -9, "start"),
 )
 _SHARE_BEFORE_ANCHOR = {"start": 0, "middle": 0.5, "end": 1}
 

@@ -65,8 +65,11 @@ class ResultForm(forms.Form):
         self.fields["metric"] = forms.ChoiceField(choices=metric_choices(metrics))
         self.fields["family"] = _family(task, "Needed only for a name that is new here.")
 
+    def clean_family(self) -> str | None:
+        return self.cleaned_data["family"] or None
+
     def submission(self) -> Submission:
-        return Submission(**self.cleaned_data | {"family": self.cleaned_data["family"] or None})
+        return Submission(**self.cleaned_data)
 
 
 class ImportForm(DialectForm):

@@ -9,7 +9,7 @@ from django.db.models import F, Q, QuerySet
 
 from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.models import TASK_CHOICES, DatasetStatus, Origin, Visibility
-from autogrd_kb.evaluations.models import Metric, Source
+from autogrd_kb.evaluations.models import EvaluationQuerySet, Metric, Source
 from autogrd_kb.jobs.models import Kind, State
 from ranking.advice.advice import Question
 from ranking.families import families_of
@@ -145,7 +145,7 @@ class ResultFilters(Switches):
         super().__init__(query)
         self.fields["metric"] = choice("Metric", metric_choices(Metric.objects.all()), "Any")
 
-    def apply(self, results: QuerySet, user: User) -> QuerySet:
+    def apply(self, results: EvaluationQuerySet, user: User) -> EvaluationQuerySet:
         chosen = self.chosen
         whose = {
             "mine": Q(submitter=user),

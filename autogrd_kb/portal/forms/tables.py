@@ -15,6 +15,14 @@ from ranking.tasks import Task
 
 DETECT = "Detect"
 _TYPE_PREFIX = "type."
+_DELIMITERS = [
+    ("", DETECT),
+    (",", "Comma"),
+    (";", "Semicolon"),
+    ("\t", "Tab"),
+    ("|", "Bar"),
+    (" ", "Space"),
+]
 _TYPES = [
     (ColumnType.NUMERIC, "Number"),
     (ColumnType.CATEGORICAL, "Category"),
@@ -63,10 +71,9 @@ class DetailsForm(forms.Form):
 class DialectForm(forms.Form):
     """What tables and files of results have in common."""
 
-    delimiter = choice(
-        "Delimiter",
-        [(",", "Comma"), (";", "Semicolon"), ("\t", "Tab"), ("|", "Bar"), (" ", "Space")],
-        DETECT,
+    # Any text is taken: an API client may have set it, and a correction must not lose it.
+    delimiter = forms.CharField(
+        required=False, strip=False, widget=forms.Select(choices=_DELIMITERS)
     )
     decimal = choice("Decimal mark", [(".", "Point: 1.5"), (",", "Comma: 1,5")], DETECT)
     encoding = text("Encoding", DETECT)
@@ -95,8 +102,6 @@ class ReadingForm(DialectForm):
     day_first = _yes_or_no("Dates", "Day first", "Month first")
     missing = text("Also missing", "-999; n/d", "Separate them with semicolons.")
     classes_of = forms.CharField(required=False, strip=False, widget=forms.HiddenInput)
-    # An API client may have set any character, and a correction must not lose it.
-    delimiter = forms.CharField(required=False, strip=False, widget=forms.Select)
 
     columns: list[ColumnRow]
 
@@ -123,8 +128,7 @@ class ReadingForm(DialectForm):
         form = cls(initial=asdict(options) | shown)
         names = [(column.name, column.name) for column in seen.columns] if seen else []
         classes = [(name, name) for name in seen.classes] if seen else []
-        delimiters: Any = DialectForm.base_fields["delimiter"]
-        form._offer("delimiter", delimiters.choices)
+        form._offer("delimiter", _DELIMITERS)
         form._offer("target", names if options.target else [("", "Choose…"), *names])
         form._offer("time_column", [("", "None"), *names])
         form._offer("group_column", [("", "None"), *names])

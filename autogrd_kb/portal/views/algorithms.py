@@ -17,7 +17,7 @@ from autogrd_kb.portal.forms.switches import LevelSwitch, MetricSwitch
 from autogrd_kb.portal.lists import export, export_query, export_records, paged, wanted_export
 
 MATRIX_SIZE = 10
-STANDINGS_SHOWN = 15
+STANDINGS_SHOWN = 20
 WINS_SHOWN = 10
 _SHADES = 4
 

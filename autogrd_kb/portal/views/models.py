@@ -117,8 +117,11 @@ def _entries(report: dict[str, Any]) -> list[Entry]:
         Entry(
             method,
             own["regret_at_1"],
-            *own["intervals"]["regret_at_1"],
-            *(own[name] for name in ("regret_at_3", "best_share", "spearman")),
+            own["intervals"]["regret_at_1"][0],
+            own["intervals"]["regret_at_1"][1],
+            own["regret_at_3"],
+            own["best_share"],
+            own["spearman"],
             report["wilcoxon_p"].get(method),
         )
         for method, own in report["methods"].items()
