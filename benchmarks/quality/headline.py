@@ -97,7 +97,7 @@ def measure(sources: Sources) -> Iterator[str]:
             ]
         )
     own, search = np.sum([(trial.seconds, trial.search_seconds) for trial in trials], axis=0)
-    yield f"\n{len(trials)} tables. CPU seconds: {own:.0f} for the advice, {search:.0f} for the search."
+    yield f"\n{len(trials)} tables. CPU seconds: advice {own:.0f}, search {search:.0f}."
 
 
 def _tables(sources: Sources) -> Iterator[tuple[IndexEntry, Table]]:

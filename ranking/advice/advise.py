@@ -73,8 +73,7 @@ def advise(
     notes = context.evidence_notes(model, method)
     if not picks and model.datasets:
         notes.append("No known algorithm meets these filters on this table. Loosen them.")
-    leading = [pick.expected_regret or 0 for pick in picks[:4]]
-    if method == "auto" and leading != sorted(leading):
+    if method == "auto" and (_is_varied(placed) or _is_varied(by_family)):
         notes.append(
             "The second and third picks are chosen to differ from those above them, so a later "
             "one may be expected to come closer on its own."
@@ -127,6 +126,11 @@ def _meets(question: Question, name: str, family: str, model: Model, profile: Pr
         return True
     seconds = model.fit_times.seconds(name, profile)
     return seconds is not None and seconds <= question.max_fit_seconds
+
+
+def _is_varied(placed: list[Placed]) -> bool:
+    regrets = [entry.expected_regret for entry in placed]
+    return regrets != sorted(regrets)
 
 
 def _failed_last(placed: list[Placed], measured: Measured) -> list[Placed]:

@@ -11,6 +11,7 @@ import numpy as np
 from ranking.advice.advice import Driver
 from ranking.advice.measured import Measured
 from ranking.advice.model import Model
+from ranking.advice.ordering import informed, with_strangers
 from ranking.profiles.vocabulary import PROBES
 from ranking.rankers.features import Features
 
@@ -35,12 +36,16 @@ def drivers(
     total = sum(map(abs, lifts.values())) or 1
     shares = {source: lift / total for source, lift in lifts.items()}
     if method == "auto" and measured.comparisons:
-        share = _share_of_results(model, pick, measured)
-        shares = {source: weight * (1 - share) for source, weight in shares.items()}
+        share = _share_of_results(model, features, pick, measured)
+        shares = {source: weight * (1 - abs(share)) for source, weight in shares.items()}
         shares["results"], texts["results"] = share, _results(pick, measured)
     found = [Driver(source, texts[source], round(share, 3)) for source, share in shares.items()]
     found.sort(key=lambda driver: -abs(driver.weight))
-    return tuple(found[:1] + [driver for driver in found[1:] if abs(driver.weight) >= _NEGLIGIBLE])
+    return tuple(
+        driver
+        for driver in found
+        if abs(driver.weight) >= _NEGLIGIBLE or driver is found[0] or driver.source == "results"
+    )
 
 
 def _lifts(model: Model, method: str, features: Features, column: int) -> dict[str, float]:
@@ -70,13 +75,21 @@ def _lifts(model: Model, method: str, features: Features, column: int) -> dict[s
     return lifts
 
 
-def _share_of_results(model: Model, pick: str, measured: Measured) -> float:
-    """A measured pick owes its place to its result. An untried one owes a part to the others'."""
-    if any(pick in comparison for comparison in measured.comparisons):
+def _share_of_results(model: Model, features: Features, pick: str, measured: Measured) -> float:
+    """How far the results moved the pick's lead, beside the lead that was predicted for it."""
+    auto, known = model.auto("algorithm"), model.evidence.candidates
+    if auto is None or pick not in known:
         return 1.0
-    return len(measured.comparisons[0]) / (
-        len(measured.comparisons[0]) + len(model.evidence.candidates)
+    outlook, column = auto.outlooks(features)[0], known.index(pick)
+    names = with_strangers(known, measured.comparisons)
+    before, after = (
+        float(regrets[: len(known)].mean() - regrets[column])
+        for regrets in (
+            outlook.expected_regrets,
+            informed(outlook, names, measured.comparisons).mean,
+        )
     )
+    return (after - before) / (abs(after - before) + abs(before) + 1e-12)
 
 
 def _record(model: Model, column: int) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ranking.advice.model import Model
 from ranking.rankers.auto.belief import Belief
+from ranking.rankers.auto.outlook import Outlook
 from ranking.rankers.features import Features
 
 
@@ -32,9 +33,7 @@ def place(
     """
     auto = model.auto(level)
     outlook = auto.outlooks(features)[0] if auto else None
-    known = model.at(level).candidates if auto else ()
-    strangers = sorted({name for each in comparisons for name in each}.difference(known))
-    names = [*known, *strangers]
+    names = with_strangers(model.at(level).candidates if auto else (), comparisons)
     if not names:
         return []
     wanted = np.array([allowed(name) for name in names])
@@ -42,8 +41,7 @@ def place(
     if outlook and not comparisons:
         expected, order = outlook.expected_regrets.clip(0, 1), outlook.order(wanted)
     else:  # variety is a hedge against being wrong, which measured results make needless
-        belief = outlook.belief() if outlook else Belief(np.zeros(0), np.zeros((0, 0)))
-        belief = _informed(belief.with_strangers(len(strangers)), names, comparisons)
+        belief = informed(outlook, names, comparisons)
         expected, order = belief.expected_regrets(), np.argsort(belief.mean, kind="stable")
         order = order[wanted[order]]
 
@@ -60,9 +58,16 @@ def place(
     ]
 
 
-def _informed(
-    belief: Belief, names: list[str], comparisons: Sequence[Mapping[str, float]]
+def with_strangers(known: Sequence[str], comparisons: Sequence[Mapping[str, float]]) -> list[str]:
+    return [*known, *sorted({name for each in comparisons for name in each}.difference(known))]
+
+
+def informed(
+    outlook: Outlook | None, names: Sequence[str], comparisons: Sequence[Mapping[str, float]]
 ) -> Belief:
+    """The belief about `names`, which begin with the outlook's candidates, given the results."""
+    belief = outlook.belief() if outlook else Belief(np.zeros(0), np.zeros((0, 0)))
+    belief = belief.with_strangers(len(names) - len(belief.mean))
     column = {name: number for number, name in enumerate(names)}
     for comparison in comparisons:
         measured = np.array([column[name] for name in comparison])

@@ -93,7 +93,7 @@ class _Writer:
         if thing.__module__ != standalone.__name__:
             self.names[_public_module(thing)].add(thing.__name__)
         elif thing.__name__ not in self.definitions:
-            self.definitions[thing.__name__], used = _plain_source(thing)
+            self.definitions[thing.__name__], used = _STANDALONE[thing.__name__]
             for name in used:
                 needed = getattr(standalone, name)
                 if isinstance(needed, ModuleType):
@@ -142,9 +142,16 @@ def _public_module(thing: Any) -> str:
     return next(p for p in public if getattr(sys.modules[p], thing.__name__, None) is thing)
 
 
-@cache
-def _plain_source(thing: Any) -> tuple[str, tuple[str, ...]]:
-    """A standalone definition's source, and the imported names that it uses."""
-    source = inspect.getsource(thing).strip()
-    names = {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
-    return source, tuple(sorted(names & vars(standalone).keys()))
+def _standalone_definitions() -> dict[str, tuple[str, list[str]]]:
+    """Each definition's source, and the module's other names that it uses."""
+    source, found = inspect.getsource(standalone), {}
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            names = {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+            text = "\n".join(source.splitlines()[node.lineno - 1 : node.end_lineno])
+            found[node.name] = text, sorted(names & vars(standalone).keys())
+    return found
+
+
+# Read on import, since Python 3.11's `ast.parse` is not safe on a web server's threads.
+_STANDALONE = _standalone_definitions()
