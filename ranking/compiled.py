@@ -20,6 +20,8 @@ from ranking.cores import thread_count
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile `function` on its first call, and keep the machine code for later processes."""
@@ -28,9 +30,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     function.__qualname__ += "_" + _kernels_digest(Path(function.__code__.co_filename).parent)
 
     def compiled(cached: bool) -> Callable[..., Any]:
-        return numba.njit(
-            function, cache=cached, nogil=True, error_model="numpy", no_cfunc_wrapper=True
-        )
+        return numba.njit(function, cache=cached, **_OPTIONS)
 
     try:
         return compiled(cached=True)

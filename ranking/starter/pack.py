@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -75,7 +75,7 @@ def results_of(run: Run, dataset: str, task: Task, protocol: str) -> list[Result
 
 
 def run_from_json(data: dict[str, Any]) -> Run:
-    return Run(**data | {"status": Status(data["status"])})
+    return replace(Run(**data), status=Status(data["status"]))
 
 
 @cache

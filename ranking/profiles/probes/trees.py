@@ -128,7 +128,7 @@ def _grow(
             features[place], features[other] = features[other], features[place]
             column, low, high = bins[features[place]], BINS, 0
             for row in rows[first:last]:
-                cell = np.int64(column[row])
+                cell = int(column[row])
                 low, high = min(low, cell), max(high, cell)
                 masses[cell] += weights[row]
                 for k in range(width):
