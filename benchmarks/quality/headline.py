@@ -2,7 +2,7 @@
 
 The model that advises on a table is trained on the pack without that table's group. The tables
 are drawn by lot, one from a group, among the real ones of a size that the whole catalogue can be
-cross-validated on in about a minute. Needs the `bench` extra.
+cross-validated on in well under a minute. Needs the `bench` extra.
 """
 
 import time
@@ -43,8 +43,8 @@ from ranking.tables import ReadOptions, Table, read_index, read_table
 from ranking.tables.index import IndexEntry
 from ranking.tasks import Task
 
-TABLES_PER_TASK = 21
-ROWS, MAX_FEATURES, MAX_CLASSES = range(300, 5001), 50, 10
+TABLES_PER_TASK = 20
+ROWS, MAX_FEATURES, MAX_CLASSES = range(300, 3001), 50, 10
 LOSSES = {Task.CLASSIFICATION: "log_loss", Task.REGRESSION: "rmse"}
 SEARCH = "Cross-validating the whole catalogue"
 DEFAULTS: dict[str, tuple[Callable[[], Any], Callable[[], Any]]] = {  # a classifier, a regressor

@@ -148,6 +148,13 @@ def test_the_second_pick_is_not_a_near_copy_of_the_first():
     assert outlook.order(np.ones(3, bool)).tolist() == [0, 2, 1]
 
 
+def test_the_top_three_are_not_all_of_one_family():
+    families = ("boosting", "boosting", "boosting", "svm")
+    outlook = Outlook(np.array([0.1, 0.11, 0.12, 0.4]), 0.05 * np.eye(4), families)
+
+    assert outlook.order(np.ones(4, bool)).tolist() == [0, 1, 3, 2]
+
+
 def test_a_measured_result_also_moves_the_algorithms_that_behave_like_it():
     shared, own = [0.05, 0.0], [0.0, 0.05]
     belief = Belief(np.array([0.01, 0.02, 0.03]), np.array([shared, shared, own]))

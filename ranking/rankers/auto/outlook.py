@@ -13,6 +13,7 @@ _VARIED_PICKS = 3
 class Outlook:
     roots: np.ndarray  # (candidates,): predicted square roots of the regrets
     errors: np.ndarray  # (candidates, k): the covariance of their errors is errors @ errors.T
+    families: tuple[str, ...] = ()  # of each candidate
 
     @property
     def expected_regrets(self) -> np.ndarray:
@@ -23,7 +24,8 @@ class Outlook:
         """The allowed candidates, best first.
 
         The second and third are those that most improve the best of the picks so far. A near-copy
-        of an earlier pick fails when that one does, so it adds little.
+        of an earlier pick fails when that one does, so it adds little. Never are all three of one
+        family while another is allowed.
         """
         ranked = [int(c) for c in np.argsort(self.roots, kind="stable") if allowed[c]]
         picks, rest = ranked[:1], ranked[1:]
@@ -31,6 +33,8 @@ class Outlook:
         scenarios = (self.roots[:, None] + noise).clip(0) ** 2
         while rest and len(picks) < _VARIED_PICKS:
             with_each = np.minimum(scenarios[rest], scenarios[picks].min(axis=0)).mean(axis=1)
+            if self.families and len(picks) > 1:
+                with_each += [len({self.families[c] for c in (*picks, r)}) == 1 for r in rest]
             picks.append(rest.pop(int(with_each.round(7).argmin())))
         return np.array(picks + rest, int)
 

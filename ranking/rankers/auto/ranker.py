@@ -47,6 +47,7 @@ class AutoRanker:
     learned: Learned | None
     usual: np.ndarray  # root regrets in the average ranking's order
     errors: np.ndarray  # (candidates, candidates): factors of the root regrets' error covariance
+    families: tuple[str, ...] = ()
 
     @classmethod
     def fit(cls, evidence: Evidence, uses: Uses | None = None) -> Self:
@@ -57,10 +58,14 @@ class AutoRanker:
         usual = np.sort(column_means(targets, evidence.weights))[places] + 1e-6 * places
         learned = Learned.fit(evidence, uses) if uses else None
         fitted = learned.regression.predict(evidence.features) if learned else usual
-        return cls(uses, learned, usual, _error_factors(targets - fitted, evidence.weights))
+        errors = _error_factors(targets - fitted, evidence.weights)
+        return cls(uses, learned, usual, errors, evidence.families)
 
     def outlooks(self, features: Features) -> list[Outlook]:
-        return [Outlook(roots, self.errors.astype(float)) for roots in self.roots(features)]
+        return [
+            Outlook(roots, self.errors.astype(float), self.families)
+            for roots in self.roots(features)
+        ]
 
     def roots(self, features: Features) -> np.ndarray:
         """(datasets, candidates): the predicted square roots of the regrets."""
