@@ -10,6 +10,7 @@ from csp.constants import NONCE, NONE, SELF, UNSAFE_INLINE
 from autogrd_kb.api.settings import *  # noqa: F403
 from autogrd_kb.operations.data_folder import data_folder, stored_secret_key
 from autogrd_kb.operations.logs import add_ids
+from ranking.errors import InputError
 
 DATA_DIR = data_folder()
 TEAM_MODE = bool(os.environ.get("DATABASE_URL"))
@@ -78,6 +79,11 @@ USE_I18N = False
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES: dict[str, Any]
 if TEAM_MODE:
+    if not os.environ["DATABASE_URL"].startswith(("postgres://", "postgresql://")):
+        raise InputError(
+            "DATABASE_URL must look like postgres://USER:PASSWORD@HOST/DATABASE. "
+            "Leave it unset for the embedded mode."
+        )
     DATABASES = {"default": dj_database_url.config(conn_max_age=600, conn_health_checks=True)}
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 else:
@@ -126,6 +132,8 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 
 _address = urlsplit(os.environ.get("AUTOGRD_URL", ""))
+if _address.geturl() and (_address.scheme not in ("http", "https") or _address.path.strip("/")):
+    raise InputError("AUTOGRD_URL must be an address with no path, such as https://kb.example.org.")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += os.environ.get("AUTOGRD_ALLOWED_HOSTS", "").replace(",", " ").split()
 if _address.hostname:

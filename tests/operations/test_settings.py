@@ -13,6 +13,12 @@ def test_team_mode_passes_the_deployment_checks(make_server, address):
     assert "no issues (0 silenced)" in done.stdout
 
 
+@pytest.mark.parametrize("wrong", ["AUTOGRD_URL", "DATABASE_URL"])
+def test_a_malformed_address_is_named(make_server, wrong):
+    done = make_server(start=False, **{wrong: "kb.example.org"}).manage("check", check=False)
+    assert (done.returncode, done.stderr.split()[0]) == (2, wrong)
+
+
 def test_a_folder_keeps_its_own_secret_key(tmp_path_factory):
     one, other = tmp_path_factory.mktemp("one"), tmp_path_factory.mktemp("other")
     assert stored_secret_key(one) == stored_secret_key(one) != stored_secret_key(other)
