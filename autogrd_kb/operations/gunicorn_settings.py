@@ -1,6 +1,7 @@
 """The web server's settings: `gunicorn -c python:autogrd_kb.operations.gunicorn_settings`."""
 
 import os
+from importlib import import_module
 from typing import Any
 
 wsgi_app = "autogrd_kb.wsgi"
@@ -16,7 +17,11 @@ loglevel = "warning"
 
 
 def post_worker_init(worker: Any) -> None:
-    """Import the views now, so that the first request does not wait for them."""
+    """Import the views and the science now, so that the first request does not wait for them.
+
+    Not on a thread: two threads that enter scikit-learn's imports at once can see it half-made.
+    """
     from django.urls import get_resolver  # Django is set up only in the worker
 
     get_resolver().url_patterns  # noqa: B018
+    import_module("ranking.advice.advise")
