@@ -3,11 +3,10 @@
 import threading
 from datetime import datetime
 
-from ranking.advice.model import DamagedModel, Model
-
 from autogrd_kb.advice.models import TrainedModel
 from autogrd_kb.advice.serving import set_aside
 from autogrd_kb.evaluations.models import Metric
+from ranking.advice.model import DamagedModel, Model
 
 _lock = threading.Lock()
 _loaded: dict[int, tuple[datetime, Model]] = {}  # by metric: one version of each
