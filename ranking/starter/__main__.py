@@ -22,7 +22,10 @@ _STAGES = ("profiles", "results", "pack", "models")
 )
 @click.option("--stage", "stages", multiple=True, default=_STAGES, type=click.Choice(_STAGES))
 @click.option("--jobs", default=thread_count(), type=click.IntRange(1), help="Tables at a time.")
-def main(index: Path, work: Path, out: Path, stages: tuple[str, ...], jobs: int) -> None:
+@click.option("--fresh", is_flag=True, help="Measure again what the present pack holds.")
+def main(
+    index: Path, work: Path, out: Path, stages: tuple[str, ...], jobs: int, fresh: bool
+) -> None:
     """Profile the tables of INDEX, run the catalogue on them, and write the pack and its models.
 
     Stop it at any time: the same command goes on from there. The "pack" stage takes the tables
@@ -33,6 +36,8 @@ def main(index: Path, work: Path, out: Path, stages: tuple[str, ...], jobs: int)
         items = build.survey(read_index(index), bench)
     except InputError as error:
         raise click.UsageError(str(error)) from None
+    if not fresh:
+        build.adopt(items, bench, out)
     if "profiles" in stages:
         build.run_stage(build.measure_profile, items, bench, jobs)
     if "results" in stages:

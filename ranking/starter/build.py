@@ -38,6 +38,19 @@ def survey(entries: Sequence[IndexEntry], bench: Workbench) -> list[Selected]:
     return select(entries, rows)
 
 
+def adopt(items: Sequence[Selected], bench: Workbench, folder: Path) -> None:
+    """Take over what the pack in `folder` has measured of the same tables."""
+    try:
+        packed = {(t.name, t.source, t.profile.rows): t for t in load_pack(folder).tables}
+    except FileNotFoundError:
+        return
+    for item in items:
+        table = packed.get((item.entry.name, item.entry.source, item.rows))
+        if table and bench.get("results", table.name) is None:
+            bench.put("profiles", table.name, profile_to_json(table.profile))
+            bench.put("results", table.name, {run.algorithm: asdict(run) for run in table.runs})
+
+
 def measure_results(item: Selected, bench: Workbench, sandbox: Sandbox) -> None:
     """Run what the catalogue has and the workbench lacks, so a new entry costs only itself."""
     table = item.read()

@@ -7,9 +7,9 @@ from click.testing import CliRunner
 from ranking.catalogue import runnable
 from ranking.metrics import METRICS
 from ranking.records import Status
-from ranking.starter import pack
+from ranking.starter import build, pack
 from ranking.starter.__main__ import main
-from ranking.starter.selection import select
+from ranking.starter.selection import Selected, select
 from ranking.starter.workbench import Workbench
 from ranking.tables.index import IndexEntry
 from ranking.tasks import Task
@@ -53,6 +53,20 @@ def test_every_real_table_and_a_few_synthetic_ones_are_selected_smallest_first()
         ("large", 5_000),
         ("huge", 20_000),
     ]
+
+
+def test_a_new_work_folder_starts_from_what_the_pack_holds_of_the_same_tables(tmp_path):
+    same, resampled = pack.load_pack().tables[:2]
+    items = [
+        Selected(IndexEntry(t.name, Path(), None, "y", t.group, t.origin, t.source), rows)
+        for t, rows in ((same, same.profile.rows), (resampled, resampled.profile.rows + 1))
+    ]
+    bench = Workbench(tmp_path)
+
+    build.adopt(items, bench, pack.FOLDER)
+
+    assert build.assemble(items, bench, tmp_path) == 1
+    assert pack.load_pack(tmp_path).tables == (same,)
 
 
 @pytest.mark.slow

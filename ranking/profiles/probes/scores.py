@@ -1,11 +1,11 @@
 """Run every probe on a sample of a table, and score it in every built-in metric."""
 
 import logging
-import warnings
 from collections.abc import Callable
 
 import numpy as np
 
+from ranking.compiled import map_on_threads
 from ranking.profiles.encoding import Encoded, by_frequency
 from ranking.profiles.probes import learners
 from ranking.profiles.probes.sample import Sample
@@ -23,25 +23,31 @@ _MAX_CLASSES = 10
 _MAX_NUMBERS = 150
 _MAX_LEVELS = 30
 
+_BLENDED = ("boosting-deep", "extra-trees", "kernel-sharp")
+
 
 def run_probes(table: Table, rows: np.ndarray, encoded: Encoded, seed: int) -> dict[str, Probe]:
     """A probe that fails is left out."""
     sample = _sample(table, rows, encoded, seed)
-    predictions: dict[str, np.ndarray] = {}
-    probes = {}
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        for name, learner in _learners(sample, predictions).items():
-            try:
-                predictions[name] = learner()
-            except (ValueError, ArithmeticError, KeyError):
-                logger.info("The %s probe failed", name, exc_info=True)
-                continue
-            if np.isfinite(predictions[name]).all():
-                probes[name] = Probe(_score(sample, predictions[name]), len(sample.target))
-    return probes
+    chosen = _learners(sample)
+    outcomes = zip(chosen, map_on_threads(_attempt, list(chosen.values())), strict=True)
+    predictions = {name: found for name, found in outcomes if found is not None}
+    if predictions.keys() >= set(_BLENDED):
+        predictions["blend"] = np.mean([predictions[name] for name in _BLENDED], axis=0)
+    return {name: Probe(_score(sample, p), len(sample.target)) for name, p in predictions.items()}
 
 
-def _learners(sample: Sample, done: dict[str, np.ndarray]) -> dict[str, Callable[[], np.ndarray]]:
+def _attempt(learner: Callable[[], np.ndarray]) -> np.ndarray | None:
+    try:
+        with np.errstate(all="ignore"):
+            predictions = learner()
+    except (ValueError, ArithmeticError):
+        logger.info("A probe failed", exc_info=True)
+        return None
+    return predictions if np.isfinite(predictions).all() else None
+
+
+def _learners(sample: Sample) -> dict[str, Callable[[], np.ndarray]]:
     plain, ranked = sample.encoded.standardised, sample.encoded.ranked
     distances = learners.squared_distances(plain)
     chosen = {
@@ -62,7 +68,6 @@ def _learners(sample: Sample, done: dict[str, np.ndarray]) -> dict[str, Callable
         "extra-trees": lambda: learners.forest(sample, 32, 0.6, 2, random_cuts=True),
         "boosting-shallow": lambda: learners.boosting(sample, 50, 0.18, 2),
         "boosting-deep": lambda: learners.boosting(sample, 50, 0.14, 5),
-        "blend": lambda: (done["boosting-deep"] + done["extra-trees"] + done["kernel-sharp"]) / 3,
     }
     if sample.classify:
         chosen["discriminant"] = lambda: learners.discriminant(sample)
