@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 
 from autogrd import text
-from ranking.advice.advice import Advice, AlgorithmPick
+from ranking.advice.advice import Advice, AlgorithmPick, FiredRule
 from ranking.records import Status
 
 SHOWN = 10
@@ -83,13 +83,23 @@ def _measured(pick: AlgorithmPick) -> str:
     return f"{pick.measured:,.0f}" if 1e3 <= abs(pick.measured) < 1e9 else f"{pick.measured:#.4g}"
 
 
+def _rule_text(rule: FiredRule, advice: Advice) -> str:
+    place = {pick.name: number for number, pick in enumerate(advice.algorithms)}
+
+    def side(names: tuple[str, ...]) -> str:
+        leader = min(names, key=lambda name: place.get(name, len(place)))
+        return leader if len(names) == 1 else f"{leader} and {len(names) - 1} like it"
+
+    return (
+        f"When {rule.text}, as here, expect {side(rule.favours)} to beat {side(rule.over)} "
+        f"(right for {rule.precision:.0%} of held-out datasets)."
+    )
+
+
 def _sections(advice: Advice) -> dict[str, list[str]]:
     similar = [f"{near.name} ({near.winner} won)" for near in advice.similar[:_CONTEXT_SHOWN]]
     context = [f"Similar datasets: {', '.join(similar)}."] if similar else []
-    context += [
-        f"{rule.text} (right for {rule.precision:.0%} of held-out datasets)"
-        for rule in advice.rules[:_CONTEXT_SHOWN]
-    ]
+    context += [_rule_text(rule, advice) for rule in advice.rules[:_CONTEXT_SHOWN]]
     return {
         "Why": [driver.text for driver in advice.drivers],
         "For context": context,
