@@ -55,8 +55,11 @@ def test_a_polars_frame_and_a_path_give_the_same_advice(advice, tmp_path):
         pd.testing.assert_frame_equal(autogrd.recommend(source, TARGET).table, advice.table)
 
 
-def test_verifying_measures_the_best_picks_as_scikit_learn_would(advice, capsys):
-    verified = autogrd.recommend(FRAME, TARGET, verify=2, top=50)
+def test_verifying_measures_the_best_picks_as_scikit_learn_would(capsys):
+    # A randomised model's score also depends on the order in which the classes are numbered.
+    exact = {"families": ["logistic-regression"]}
+    advice = autogrd.recommend(FRAME, TARGET, **exact)
+    verified = autogrd.recommend(FRAME, TARGET, verify=2, **exact)
     measured = verified.table.dropna(subset="measured").set_index("algorithm")["measured"]
     assert set(measured.index) == set(advice.table["algorithm"][:2])
     name, folds = measured.index[0], splitter_for(read_table(FRAME, ReadOptions(TARGET)))
