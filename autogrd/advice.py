@@ -8,6 +8,7 @@ import pandas as pd
 
 from autogrd.display import SHOWN, advice_html, advice_text
 from ranking.advice import advice as plain
+from ranking.catalogue import Configuration, find_configuration
 from ranking.errors import InputError
 from ranking.records import Status
 from ranking.tables.table import Layout
@@ -15,8 +16,6 @@ from ranking.tasks import Task
 
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
-
-    from ranking.catalogue import Configuration
 
 _ALGORITHM_COLUMNS = [
     "name",
@@ -89,7 +88,7 @@ class Advice:
     def _repr_html_(self) -> str:
         return advice_html(self._details, self.model)
 
-    def _configuration(self, name: str | None) -> "Configuration":
+    def _configuration(self, name: str | None) -> Configuration:
         sound = [p.name for p in self._details.algorithms if p.status in (None, Status.OK)]
         usable = [each for each in sound if self._find(each)]
         if name is None and not usable:
@@ -102,9 +101,5 @@ class Advice:
             f"The best that are: {', '.join(usable[:5]) or 'none'}."
         )
 
-    def _find(self, name: str) -> "Configuration | None":
-        from ranking.catalogue import (
-            find_configuration,  # only reading advice needs no scikit-learn
-        )
-
+    def _find(self, name: str) -> Configuration | None:
         return find_configuration(name, Task(self.task))

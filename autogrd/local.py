@@ -13,7 +13,6 @@ from ranking.profiles.profile import Profile
 from ranking.records import Result
 from ranking.runner.folds import Splitter, protocol_of, splitter_for
 from ranking.runner.runner import Runner, runnable_on
-from ranking.starter.pack import results_of
 from ranking.tables import ReadOptions, read_table
 
 _SHARE_DONE_AT = {"statistics": 0.0, "embedding": 0.1, "probes": 0.6}
@@ -50,7 +49,7 @@ class LocalTable:
             for done, name in enumerate(names):
                 progress.update(done / len(names), name)
                 run = runner.run(name)
-                yield results_of(run, "", self.table.task, self.protocol), run.error
+                yield run.results("", self.table.task, self.protocol), run.error
 
     def advice(
         self, ask: Callable[[Question, Sequence[Result]], Advice], question: Question, verify: int

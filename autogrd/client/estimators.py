@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from ranking.catalogue import configurations
+from ranking.catalogue.recipe import build
 from ranking.tasks import Task
 
 # These do not make another model: runs that differ only in them are repeats.
@@ -67,7 +68,7 @@ def _catalogue_name(estimator: Any) -> str | None:
     if list(steps) != ["tidy", "encode", "model"]:
         return None
     for entry in (entry for task in Task for entry in configurations(task)):
-        if _whole(entry.model) == _whole(steps["model"]):
+        if _whole(build(entry.model)) == _whole(steps["model"]):
             usual = set(map(_whole, entry.estimator()["encode"].transformers))
             if usual.issuperset(map(_whole, getattr(steps["encode"], "transformers", [None]))):
                 return entry.name

@@ -14,7 +14,6 @@ from ranking.errors import InputError
 from ranking.runner.folds import protocol_of
 from ranking.runner.run import Run
 from ranking.runner.runner import Runner
-from ranking.starter.pack import results_of
 from ranking.tables import Table
 from ranking.tasks import Task
 
@@ -56,7 +55,7 @@ def _submissions(run: Run, dataset: Dataset, protocol: str) -> list[Submission]:
             fit_seconds=result.fit_seconds,
             rows=result.rows,
         )
-        for result in results_of(run, dataset.key, Task(dataset.task), protocol)
+        for result in run.results(dataset.key, Task(dataset.task), protocol)
     ]
 
 

@@ -19,7 +19,7 @@ from autogrd_kb.datasets.revisions import current_revision, retrain, retrain_eve
 from autogrd_kb.evaluations.inserting import insert_evaluations
 from autogrd_kb.evaluations.models import Algorithm, Evaluation, Metric, Source
 from ranking.advice.model import DamagedModel
-from ranking.starter.pack import Pack, PackTable, load_pack, results_of, starter_model
+from ranking.starter.pack import Pack, PackTable, load_pack, starter_model
 from ranking.tasks import Task
 
 logger = logging.getLogger(__name__)
@@ -107,7 +107,7 @@ def _evaluations(pack: Pack, datasets: Mapping[str, Dataset]) -> Iterator[dict[s
     for table in pack.tables:
         dataset = datasets[table.name]
         for run in table.runs:
-            for result in results_of(run, table.name, table.profile.task, pack.protocol):
+            for result in run.results(table.name, table.profile.task, pack.protocol):
                 yield {
                     "dataset_id": dataset.pk,
                     "algorithm_id": algorithms[dataset.task, run.algorithm],

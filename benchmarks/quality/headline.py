@@ -28,6 +28,7 @@ from benchmarks.quality.sources import (
 )
 from ranking.catalogue import configurations
 from ranking.catalogue.preprocessing import Numbers, preprocessing_steps
+from ranking.catalogue.recipe import build
 from ranking.comparison import FLOOR
 from ranking.profiles.compute import compute_profile
 from ranking.rankers.auto import AutoRanker
@@ -130,7 +131,7 @@ def _trial(entry: IndexEntry, whole: Table, bench: Workbench) -> Trial:
 
     def filled(model: Any) -> Pipeline:
         return Pipeline(
-            [*preprocessing_steps(Numbers.STANDARDISED, train.layout), ("model", model)]
+            [*build(preprocessing_steps(Numbers.STANDARDISED, train.layout)), ("model", model)]
         )
 
     pick, seconds = _first_pick(train, entry)
@@ -162,9 +163,9 @@ _evidence = cache(pack_evidence)
 def _search(table: Table) -> tuple[str, float]:
     start = time.process_time()
     run, losses = CrossValidation(table, runner_folds(table)), {}
-    for name in runnable_on(table):
+    for entry in (each for each in configurations(table.task) if each.name in runnable_on(table)):
         with suppress(ValueError):
-            losses[name] = run(name).scores[LOSSES[table.task]]
+            losses[entry.name] = run(entry).scores[LOSSES[table.task]]
     return min(losses, key=losses.__getitem__), time.process_time() - start
 
 

@@ -7,9 +7,8 @@ from ranking.advice import context
 from ranking.advice.advice import Advice, AlgorithmPick, FamilyPick, Question
 from ranking.advice.drivers import drivers
 from ranking.advice.measured import Measured
-from ranking.advice.model import Model
+from ranking.advice.model import ENOUGH_GROUPS, Model
 from ranking.advice.ordering import Placed, place
-from ranking.advice.training import ENOUGH_GROUPS
 from ranking.catalogue import configurations, find_configuration
 from ranking.errors import InputError
 from ranking.families import family_for

@@ -3,8 +3,7 @@
 import numpy as np
 
 from ranking.advice.advice import FiredRule, Neighbour
-from ranking.advice.model import Model
-from ranking.advice.training import ENOUGH_GROUPS
+from ranking.advice.model import ENOUGH_GROUPS, Model
 from ranking.rankers.features import SHAPE, Features
 from ranking.rules.meta_rules import fire
 from ranking.similarity import graphlet_distances

@@ -24,6 +24,8 @@ from ranking.rankers.scaling import QuantileScale
 from ranking.tasks import Task
 from ranking.validation.report import Measures, Report
 
+ENOUGH_GROUPS = 10  # with fewer, a metric borrows, and advice says that evidence is thin
+
 
 class DamagedModel(Exception):
     """The bytes are not a model that this version can read."""

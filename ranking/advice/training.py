@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ranking import rules
-from ranking.advice.model import Model, Split, StatedRule
+from ranking.advice.model import ENOUGH_GROUPS, Model, Split, StatedRule
 from ranking.metrics import Metric, find_metric
 from ranking.rankers.auto import AutoRanker
 from ranking.rankers.evidence import Evidence, gather
@@ -21,8 +21,6 @@ from ranking.records import Records
 from ranking.tasks import Task
 from ranking.validation.contest import MIN_GROUPS, run_contest
 from ranking.validation.report import Report
-
-ENOUGH_GROUPS = 10  # with fewer, a metric borrows, and advice says that evidence is thin
 
 _STORED_METHODS = ("average", "autogrd")  # besides `auto`
 _CONTEST = ("auto", "average", *BASELINES)

@@ -2,47 +2,43 @@
 
 from typing import Any
 
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import (
-    AdaBoostClassifier,
-    BaggingClassifier,
-    ExtraTreesClassifier,
-    HistGradientBoostingClassifier,
-    RandomForestClassifier,
-    StackingClassifier,
-    VotingClassifier,
-)
-from sklearn.feature_selection import SelectKBest, f_classif
-from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
-from sklearn.model_selection import KFold
-from sklearn.multiclass import OneVsRestClassifier
-from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.neural_network import MLPClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import PolynomialFeatures
-from sklearn.svm import SVC, LinearSVC
-from sklearn.tree import DecisionTreeClassifier
-
-from ranking.boosting import XGBClassifier
 from ranking.catalogue.configuration import KERNEL_ROWS, Configuration
+from ranking.catalogue.libraries import (
+    discriminant_analysis,
+    ensemble,
+    feature_selection,
+    kernel_approximation,
+    linear_model,
+    model_selection,
+    multiclass,
+    naive_bayes,
+    neighbors,
+    neural_network,
+    pipeline,
+    preprocessing,
+    standalone,
+    svm,
+    tree,
+    xgboost,
+)
 from ranking.catalogue.preprocessing import Numbers
-from ranking.catalogue.standalone import AnyLabels, Calibrated, PLSDiscriminant
+from ranking.catalogue.recipe import Recipe
 
 _BOOSTED_CLASSES = 30  # boosting grows one tree for each class in each round
 
 
-def _xgboost(**settings: Any) -> AnyLabels:
-    return AnyLabels(XGBClassifier(subsample=0.8, max_bin=128, random_state=0, **settings))
+def _xgboost(**settings: Any) -> Recipe:
+    return standalone.AnyLabels(
+        xgboost.XGBClassifier(subsample=0.8, max_bin=128, random_state=0, **settings)
+    )
 
 
-def _logistic(**settings: Any) -> LogisticRegression:
-    return LogisticRegression(max_iter=300, **settings)
+def _logistic(**settings: Any) -> Recipe:
+    return linear_model.LogisticRegression(max_iter=300, **settings)
 
 
-def _extra_trees(**settings: Any) -> ExtraTreesClassifier:
-    return ExtraTreesClassifier(random_state=0, **settings)
+def _extra_trees(**settings: Any) -> Recipe:
+    return ensemble.ExtraTreesClassifier(random_state=0, **settings)
 
 
 CLASSIFIERS = (
@@ -89,7 +85,7 @@ CLASSIFIERS = (
         "boosting",
         "hist-gradient-boosting",
         "Leaf-wise boosting in LightGBM's manner, lightly regularised.",
-        HistGradientBoostingClassifier(
+        ensemble.HistGradientBoostingClassifier(
             max_iter=100,
             learning_rate=0.08,
             max_leaf_nodes=20,
@@ -109,9 +105,9 @@ CLASSIFIERS = (
         "boosting",
         "adaboost",
         "AdaBoost on trees of depth 3, with calibrated probabilities.",
-        Calibrated(
-            AdaBoostClassifier(
-                DecisionTreeClassifier(max_depth=3, max_features=0.3),
+        standalone.Calibrated(
+            ensemble.AdaBoostClassifier(
+                tree.DecisionTreeClassifier(max_depth=3, max_features=0.3),
                 n_estimators=30,
                 learning_rate=0.5,
                 random_state=0,
@@ -124,7 +120,9 @@ CLASSIFIERS = (
         "random-forest",
         "random-forest",
         "A fully grown random forest, calibrated on its out-of-bag rows.",
-        Calibrated(RandomForestClassifier(150, oob_score=True, random_state=0)),
+        standalone.Calibrated(
+            ensemble.RandomForestClassifier(n_estimators=150, oob_score=True, random_state=0)
+        ),
         Numbers.UNTOUCHED,
         ("forest",),
     ),
@@ -133,7 +131,9 @@ CLASSIFIERS = (
         "random-forest",
         "random-forest",
         "A random forest with larger leaves, in which every class weighs the same.",
-        RandomForestClassifier(min_samples_leaf=3, class_weight="balanced", random_state=0),
+        ensemble.RandomForestClassifier(
+            min_samples_leaf=3, class_weight="balanced", random_state=0
+        ),
         Numbers.UNTOUCHED,
         ("forest",),
     ),
@@ -142,7 +142,7 @@ CLASSIFIERS = (
         "random-forest",
         "extra-trees",
         "Extremely randomised trees on half the features, calibrated on out-of-bag rows.",
-        Calibrated(
+        standalone.Calibrated(
             _extra_trees(n_estimators=150, max_features=0.5, bootstrap=True, oob_score=True)
         ),
         probes=("extra-trees",),
@@ -152,8 +152,8 @@ CLASSIFIERS = (
         "bagging",
         "bagging",
         "Forty entropy trees, each on a resample of the rows and most of the features.",
-        BaggingClassifier(
-            DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, max_features=0.6),
+        ensemble.BaggingClassifier(
+            tree.DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, max_features=0.6),
             n_estimators=40,
             max_samples=0.7,
             random_state=0,
@@ -166,7 +166,7 @@ CLASSIFIERS = (
         "svm",
         "svm",
         "An RBF support vector machine with a soft margin, for noisy classes.",
-        Calibrated(SVC(C=1)),
+        standalone.Calibrated(svm.SVC(C=1)),
         probes=("kernel-smooth",),
         max_rows=KERNEL_ROWS,
     ),
@@ -175,7 +175,7 @@ CLASSIFIERS = (
         "svm",
         "svm",
         "An RBF support vector machine with a hard margin, for clean classes.",
-        Calibrated(SVC(C=20)),
+        standalone.Calibrated(svm.SVC(C=20)),
         probes=("kernel-sharp",),
         max_rows=KERNEL_ROWS,
     ),
@@ -184,7 +184,7 @@ CLASSIFIERS = (
         "svm",
         "svm",
         "An RBF support vector machine on quantile ranks, for skewed features.",
-        Calibrated(SVC(C=3)),
+        standalone.Calibrated(svm.SVC(C=3)),
         Numbers.RANKED,
         ("kernel-ranked",),
         max_rows=KERNEL_ROWS,
@@ -194,7 +194,7 @@ CLASSIFIERS = (
         "svm",
         "linear-svm",
         "A linear support vector machine, with calibrated probabilities.",
-        Calibrated(LinearSVC(C=0.3, dual=False, tol=1e-3, max_iter=100)),
+        standalone.Calibrated(svm.LinearSVC(C=0.3, dual=False, tol=1e-3, max_iter=100)),
         probes=("linear",),
         interpretable=True,
         fast_to_predict=True,
@@ -245,9 +245,9 @@ CLASSIFIERS = (
         "logistic-regression",
         "logistic-regression",
         "Logistic regression on the squares and products of the twenty strongest features.",
-        make_pipeline(
-            SelectKBest(f_classif, k=20),
-            PolynomialFeatures(include_bias=False),
+        pipeline.make_pipeline(
+            feature_selection.SelectKBest(feature_selection.f_classif, k=20),
+            preprocessing.PolynomialFeatures(include_bias=False),
             _logistic(C=0.3, tol=1e-3),
         ),
         probes=("quadratic",),
@@ -258,7 +258,7 @@ CLASSIFIERS = (
         "glm",
         "logistic-regression",
         "One L1-penalised binomial model for each class: it drops useless features.",
-        OneVsRestClassifier(
+        multiclass.OneVsRestClassifier(
             _logistic(C=0.4, l1_ratio=1, solver="liblinear", tol=1e-2, random_state=0)
         ),
         probes=("linear",),
@@ -270,7 +270,7 @@ CLASSIFIERS = (
         "glm",
         "ridge",
         "Ridge regression on class indicators, its penalty chosen by leave-one-out.",
-        Calibrated(RidgeClassifierCV(alphas=(0.01, 0.1, 1, 10, 100, 1000))),
+        standalone.Calibrated(linear_model.RidgeClassifierCV(alphas=(0.01, 0.1, 1, 10, 100, 1000))),
         probes=("discriminant",),
         interpretable=True,
         fast_to_predict=True,
@@ -280,7 +280,7 @@ CLASSIFIERS = (
         "discriminant-analysis",
         "lda",
         "Linear discriminant analysis with a shrunk covariance.",
-        LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.1),
+        discriminant_analysis.LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.1),
         probes=("discriminant",),
         interpretable=True,
         fast_to_predict=True,
@@ -291,7 +291,7 @@ CLASSIFIERS = (
         "partial-least-squares",
         "pls",
         "Partial least squares discriminant analysis with up to eight components.",
-        Calibrated(PLSDiscriminant()),
+        standalone.Calibrated(standalone.PLSDiscriminant()),
         probes=("discriminant",),
         fast_to_predict=True,
     ),
@@ -311,7 +311,7 @@ CLASSIFIERS = (
         "bayesian",
         "gaussian-nb",
         "Gaussian naive Bayes, with its overconfidence calibrated away.",
-        Calibrated(GaussianNB(var_smoothing=0.03)),
+        standalone.Calibrated(naive_bayes.GaussianNB(var_smoothing=0.03)),
         probes=("naive-bayes",),
         interpretable=True,
         fast_to_predict=True,
@@ -321,7 +321,11 @@ CLASSIFIERS = (
         "nearest-neighbors",
         "knn",
         "The five nearest rows by Manhattan distance, nearer ones counting more.",
-        Calibrated(KNeighborsClassifier(5, weights="distance", p=1, algorithm="brute")),
+        standalone.Calibrated(
+            neighbors.KNeighborsClassifier(
+                n_neighbors=5, weights="distance", p=1, algorithm="brute"
+            )
+        ),
         probes=("neighbours",),
         max_rows=100_000,
     ),
@@ -330,7 +334,14 @@ CLASSIFIERS = (
         "neural-network",
         "mlp",
         "One hidden layer of 32 tanh units with weight decay, fitted by L-BFGS.",
-        MLPClassifier((32,), "tanh", solver="lbfgs", alpha=1.5, max_iter=100, random_state=0),
+        neural_network.MLPClassifier(
+            hidden_layer_sizes=(32,),
+            activation="tanh",
+            solver="lbfgs",
+            alpha=1.5,
+            max_iter=100,
+            random_state=0,
+        ),
         probes=("network",),
         fast_to_predict=True,
     ),
@@ -339,7 +350,13 @@ CLASSIFIERS = (
         "neural-network",
         "mlp",
         "Two hidden layers of 64 units with weight decay, fitted by Adam.",
-        MLPClassifier((64, 64), alpha=0.05, learning_rate_init=0.004, max_iter=40, random_state=0),
+        neural_network.MLPClassifier(
+            hidden_layer_sizes=(64, 64),
+            alpha=0.05,
+            learning_rate_init=0.004,
+            max_iter=40,
+            random_state=0,
+        ),
         probes=("network",),
         fast_to_predict=True,
     ),
@@ -348,8 +365,8 @@ CLASSIFIERS = (
         "decision-tree",
         "decision-tree",
         "One pruned decision tree, with calibrated probabilities.",
-        Calibrated(
-            DecisionTreeClassifier(
+        standalone.Calibrated(
+            tree.DecisionTreeClassifier(
                 criterion="entropy",
                 max_depth=10,
                 min_samples_leaf=3,
@@ -367,7 +384,9 @@ CLASSIFIERS = (
         "rule-based",
         "decision-tree",
         "At most eight rules, the leaves of a small tree. It stands in for a rule learner.",
-        Calibrated(DecisionTreeClassifier(max_leaf_nodes=8, min_samples_leaf=5, random_state=0)),
+        standalone.Calibrated(
+            tree.DecisionTreeClassifier(max_leaf_nodes=8, min_samples_leaf=5, random_state=0)
+        ),
         Numbers.UNTOUCHED,
         ("tree",),
         interpretable=True,
@@ -378,7 +397,10 @@ CLASSIFIERS = (
         "other",
         "logistic-regression",
         "Logistic regression on 300 RBF features. It stands in for a Gaussian process classifier.",
-        make_pipeline(Nystroem(n_components=300, random_state=0), _logistic(C=20, tol=1e-3)),
+        pipeline.make_pipeline(
+            kernel_approximation.Nystroem(n_components=300, random_state=0),
+            _logistic(C=20, tol=1e-3),
+        ),
         probes=("kernel-smooth", "kernel-sharp"),
         fast_to_predict=True,
     ),
@@ -387,7 +409,7 @@ CLASSIFIERS = (
         "other-ensemble",
         "voting",
         "The mean probabilities of boosting, extra trees and an RBF support vector machine.",
-        VotingClassifier(
+        ensemble.VotingClassifier(
             [
                 (
                     "boosting",
@@ -396,7 +418,7 @@ CLASSIFIERS = (
                     ),
                 ),
                 ("trees", _extra_trees(n_estimators=60, max_features=0.4)),
-                ("svm", Calibrated(SVC(C=3))),
+                ("svm", standalone.Calibrated(svm.SVC(C=3))),
             ],
             voting="soft",
         ),
@@ -409,14 +431,19 @@ CLASSIFIERS = (
         "stacking",
         "stacking",
         "Logistic regression stacked on a linear model, nearest neighbours and extra trees.",
-        StackingClassifier(
+        ensemble.StackingClassifier(
             [
                 ("linear", _logistic(C=0.5, tol=1e-3)),
-                ("neighbours", KNeighborsClassifier(5, weights="distance", algorithm="brute")),
+                (
+                    "neighbours",
+                    neighbors.KNeighborsClassifier(
+                        n_neighbors=5, weights="distance", algorithm="brute"
+                    ),
+                ),
                 ("trees", _extra_trees(n_estimators=30, max_features=0.4)),
             ],
             final_estimator=_logistic(C=3),
-            cv=KFold(3, shuffle=True, random_state=0),
+            cv=model_selection.KFold(n_splits=3, shuffle=True, random_state=0),
         ),
         probes=("linear", "extra-trees", "blend"),
         max_rows=100_000,

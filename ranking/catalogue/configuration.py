@@ -1,14 +1,16 @@
 """One runnable entry of the catalogue."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from sklearn.base import BaseEstimator, clone, is_classifier
-from sklearn.pipeline import Pipeline
-
+from ranking.catalogue.libraries import pipeline
 from ranking.catalogue.preprocessing import Numbers, preprocessing_steps
+from ranking.catalogue.recipe import Recipe, build
 from ranking.catalogue.snippet import snippet
 from ranking.tables.table import Layout
-from ranking.tasks import Task
+
+if TYPE_CHECKING:
+    from sklearn.pipeline import Pipeline
 
 KERNEL_ROWS = 10_000  # an exact kernel machine's time grows with the square of the rows
 
@@ -19,7 +21,7 @@ class Configuration:
     family: str
     library: str  # the library estimator that this configures
     description: str
-    model: BaseEstimator  # a template: only clones of it are fitted
+    model: Recipe
     numbers: Numbers = Numbers.STANDARDISED
     probes: tuple[str, ...] = ()  # the cheap models that behave most like this one
     interpretable: bool = False
@@ -29,12 +31,8 @@ class Configuration:
     max_classes: int | None = None
 
     @property
-    def task(self) -> Task:
-        return Task.CLASSIFICATION if is_classifier(self.model) else Task.REGRESSION
-
-    @property
     def probabilities(self) -> bool:
-        return hasattr(self.model, "predict_proba")
+        return hasattr(build(self.model), "predict_proba")
 
     def obstacle(self, rows: int, features: int, classes: int) -> str | None:
         """Why this cannot run on a table of that shape, if it cannot."""
@@ -47,15 +45,13 @@ class Configuration:
                 return f"{self.name} takes at most {limit:,} {what}, and this table has {size:,}."
         return None
 
-    def estimator(self, layout: Layout | None = None) -> Pipeline:
+    def estimator(self, layout: Layout | None = None) -> "Pipeline":
         """An unfitted pipeline that takes the raw feature frame."""
-        return self._pipeline(clone(self.model), layout)
+        return build(pipeline.Pipeline(self._steps(layout)))
 
     def code(self, layout: Layout | None = None) -> str:
         """Python that builds and fits the same pipeline without this package."""
-        return snippet(
-            self._pipeline(self.model, layout), layout, f"{self.name}: {self.description}"
-        )
+        return snippet(self._steps(layout), layout, f"{self.name}: {self.description}")
 
-    def _pipeline(self, model: BaseEstimator, layout: Layout | None) -> Pipeline:
-        return Pipeline([*preprocessing_steps(self.numbers, layout), ("model", model)])
+    def _steps(self, layout: Layout | None) -> list[tuple[str, Recipe]]:
+        return [*preprocessing_steps(self.numbers, layout), ("model", self.model)]

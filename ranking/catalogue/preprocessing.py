@@ -3,19 +3,8 @@
 from enum import Enum, auto
 from typing import Any
 
-from sklearn.compose import ColumnTransformer, make_column_selector
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import (
-    FunctionTransformer,
-    MinMaxScaler,
-    OneHotEncoder,
-    QuantileTransformer,
-    SplineTransformer,
-    StandardScaler,
-)
-
-from ranking.catalogue.standalone import tidy
+from ranking.catalogue.libraries import compose, impute, pipeline, preprocessing, standalone
+from ranking.catalogue.recipe import Recipe
 from ranking.tables.table import Layout
 
 MAX_LEVELS = 40  # rarer levels of a column share one indicator
@@ -30,44 +19,44 @@ class Numbers(Enum):
     SPLINES = auto()
 
 
-def preprocessing_steps(numbers: Numbers, layout: Layout | None) -> list[tuple[str, Any]]:
+def preprocessing_steps(numbers: Numbers, layout: Layout | None) -> list[tuple[str, Recipe]]:
     """Pipeline steps that give a dense matrix. With no layout, columns go by their dtypes."""
-    levels = OneHotEncoder(
+    levels = preprocessing.OneHotEncoder(
         handle_unknown="infrequent_if_exist", max_categories=MAX_LEVELS, sparse_output=False
     )
     branches = []
     if layout is None or layout.numbers or layout.dates:
-        selector = make_column_selector(dtype_include="number")
+        selector = compose.make_column_selector(dtype_include="number")
         branches.append(("numbers", _numeric_steps(numbers), selector))
     if layout is None or layout.levels:
-        branches.append(("levels", levels, make_column_selector(dtype_exclude="number")))
+        branches.append(("levels", levels, compose.make_column_selector(dtype_exclude="number")))
     return [
-        ("tidy", FunctionTransformer(tidy, kw_args=_tidy_arguments(layout))),
-        ("encode", ColumnTransformer(branches)),
+        ("tidy", preprocessing.FunctionTransformer(standalone.tidy, **_tidy_keywords(layout))),
+        ("encode", compose.ColumnTransformer(branches)),
     ]
 
 
-def _numeric_steps(numbers: Numbers) -> Any:
-    fill = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
+def _numeric_steps(numbers: Numbers) -> Recipe | str:
+    fill = impute.SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
     match numbers:
         case Numbers.UNTOUCHED:
             return "passthrough"
         case Numbers.STANDARDISED:
-            return make_pipeline(fill, StandardScaler())
+            return pipeline.make_pipeline(fill, preprocessing.StandardScaler())
         case Numbers.RANKED:
-            return make_pipeline(fill, _quantiles(), StandardScaler())
+            return pipeline.make_pipeline(fill, _quantiles(), preprocessing.StandardScaler())
         case Numbers.SPLINES:
-            splines = SplineTransformer(n_knots=4, degree=2)
-            return make_pipeline(fill, MinMaxScaler(clip=True), splines)
+            splines = preprocessing.SplineTransformer(n_knots=4, degree=2)
+            return pipeline.make_pipeline(fill, preprocessing.MinMaxScaler(clip=True), splines)
 
 
-def _quantiles() -> QuantileTransformer:
-    return QuantileTransformer(n_quantiles=20, random_state=0)
+def _quantiles() -> Recipe:
+    return preprocessing.QuantileTransformer(n_quantiles=20, random_state=0)
 
 
-def _tidy_arguments(layout: Layout | None) -> dict[str, Any] | None:
+def _tidy_keywords(layout: Layout | None) -> dict[str, Any]:
     if layout is None:
-        return None
+        return {}
     arguments = {
         "numbers": list(layout.numbers),
         "levels": list(layout.levels),
@@ -75,4 +64,4 @@ def _tidy_arguments(layout: Layout | None) -> dict[str, Any] | None:
         "decimal": layout.decimal if layout.decimal != "." else None,
         "day_first": layout.day_first,
     }
-    return {name: value for name, value in arguments.items() if value}
+    return {"kw_args": {name: value for name, value in arguments.items() if value}}

@@ -2,57 +2,47 @@
 
 from typing import Any
 
-from sklearn.compose import TransformedTargetRegressor
-from sklearn.ensemble import (
-    BaggingRegressor,
-    ExtraTreesRegressor,
-    HistGradientBoostingRegressor,
-    RandomForestRegressor,
-    StackingRegressor,
-    VotingRegressor,
-)
-from sklearn.feature_selection import SelectKBest, f_regression
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
-from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import (
-    ARDRegression,
-    BayesianRidge,
-    ElasticNetCV,
-    HuberRegressor,
-    LinearRegression,
-    RidgeCV,
-)
-from sklearn.model_selection import KFold
-from sklearn.neighbors import KNeighborsRegressor
-from sklearn.neural_network import MLPRegressor
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import PolynomialFeatures, StandardScaler
-from sklearn.svm import SVR
-from sklearn.tree import DecisionTreeRegressor
-
-from ranking.boosting import XGBRegressor
 from ranking.catalogue.configuration import KERNEL_ROWS, Configuration
+from ranking.catalogue.libraries import (
+    compose,
+    ensemble,
+    feature_selection,
+    gaussian_process,
+    kernel_approximation,
+    kernels,
+    linear_model,
+    model_selection,
+    neighbors,
+    neural_network,
+    pipeline,
+    preprocessing,
+    svm,
+    tree,
+    xgboost,
+)
 from ranking.catalogue.preprocessing import Numbers
+from ranking.catalogue.recipe import Recipe
 
-_FOLDS = KFold(3, shuffle=True, random_state=0)
+_FOLDS = model_selection.KFold(n_splits=3, shuffle=True, random_state=0)
 
 
-def _scaled(model: Any) -> TransformedTargetRegressor:
+def _scaled(model: Recipe) -> Recipe:
     """For models whose settings assume a target of unit variance."""
-    return TransformedTargetRegressor(model, transformer=StandardScaler(), check_inverse=False)
+    return compose.TransformedTargetRegressor(
+        model, transformer=preprocessing.StandardScaler(), check_inverse=False
+    )
 
 
-def _xgboost(**settings: Any) -> XGBRegressor:
-    return XGBRegressor(subsample=0.8, random_state=0, **settings)
+def _xgboost(**settings: Any) -> Recipe:
+    return xgboost.XGBRegressor(subsample=0.8, random_state=0, **settings)
 
 
-def _ridge() -> RidgeCV:
-    return RidgeCV(alphas=(0.001, 0.01, 0.1, 0.3, 1, 3, 10, 30, 100, 1000))
+def _ridge() -> Recipe:
+    return linear_model.RidgeCV(alphas=(0.001, 0.01, 0.1, 0.3, 1, 3, 10, 30, 100, 1000))
 
 
-def _extra_trees(**settings: Any) -> ExtraTreesRegressor:
-    return ExtraTreesRegressor(random_state=0, **settings)
+def _extra_trees(**settings: Any) -> Recipe:
+    return ensemble.ExtraTreesRegressor(random_state=0, **settings)
 
 
 REGRESSORS = (
@@ -119,7 +109,7 @@ REGRESSORS = (
         "boosting",
         "hist-gradient-boosting",
         "Leaf-wise boosting in LightGBM's manner, lightly regularised.",
-        HistGradientBoostingRegressor(
+        ensemble.HistGradientBoostingRegressor(
             max_iter=120,
             learning_rate=0.08,
             max_leaf_nodes=24,
@@ -136,7 +126,7 @@ REGRESSORS = (
         "random-forest",
         "random-forest",
         "A fully grown random forest that tries a third of the features at each split.",
-        RandomForestRegressor(max_features=0.34, random_state=0),
+        ensemble.RandomForestRegressor(max_features=0.34, random_state=0),
         Numbers.UNTOUCHED,
         ("forest",),
     ),
@@ -145,7 +135,7 @@ REGRESSORS = (
         "random-forest",
         "random-forest",
         "A random forest with five rows in a leaf, for a noisy target.",
-        RandomForestRegressor(
+        ensemble.RandomForestRegressor(
             min_samples_leaf=5, max_features=0.5, max_samples=0.7, random_state=0
         ),
         Numbers.UNTOUCHED,
@@ -172,8 +162,8 @@ REGRESSORS = (
         "bagging",
         "bagging",
         "Forty trees, each on a resample of the rows and all the features.",
-        BaggingRegressor(
-            DecisionTreeRegressor(min_samples_leaf=2),
+        ensemble.BaggingRegressor(
+            tree.DecisionTreeRegressor(min_samples_leaf=2),
             n_estimators=40,
             max_samples=0.7,
             random_state=0,
@@ -187,7 +177,7 @@ REGRESSORS = (
         "voting",
         "The mean of boosting, extra trees and an RBF support vector machine.",
         _scaled(
-            VotingRegressor(
+            ensemble.VotingRegressor(
                 [
                     (
                         "boosting",
@@ -196,7 +186,7 @@ REGRESSORS = (
                         ),
                     ),
                     ("trees", _extra_trees(n_estimators=50, max_features=0.7, min_samples_leaf=2)),
-                    ("svm", SVR(C=2)),
+                    ("svm", svm.SVR(C=2)),
                 ]
             )
         ),
@@ -209,10 +199,16 @@ REGRESSORS = (
         "stacking",
         "A non-negative mix of ridge, kernel ridge, boosting and extra trees, learned out of fold.",
         _scaled(
-            StackingRegressor(
+            ensemble.StackingRegressor(
                 [
                     ("linear", _ridge()),
-                    ("kernel", make_pipeline(Nystroem(n_components=150, random_state=0), _ridge())),
+                    (
+                        "kernel",
+                        pipeline.make_pipeline(
+                            kernel_approximation.Nystroem(n_components=150, random_state=0),
+                            _ridge(),
+                        ),
+                    ),
                     (
                         "boosting",
                         _xgboost(
@@ -221,7 +217,7 @@ REGRESSORS = (
                     ),
                     ("trees", _extra_trees(n_estimators=30, max_features=0.7, min_samples_leaf=2)),
                 ],
-                final_estimator=LinearRegression(positive=True, fit_intercept=False),
+                final_estimator=linear_model.LinearRegression(positive=True, fit_intercept=False),
                 cv=_FOLDS,
             )
         ),
@@ -232,7 +228,7 @@ REGRESSORS = (
         "svm",
         "svm",
         "RBF support vector regression with a wide tube, for a noisy target.",
-        _scaled(SVR(C=1, epsilon=0.2)),
+        _scaled(svm.SVR(C=1, epsilon=0.2)),
         probes=("kernel-smooth",),
         max_rows=KERNEL_ROWS,
     ),
@@ -241,7 +237,7 @@ REGRESSORS = (
         "svm",
         "svm",
         "RBF support vector regression with a narrow tube, for a clean target.",
-        _scaled(SVR(C=8, epsilon=0.05, tol=0.01)),
+        _scaled(svm.SVR(C=8, epsilon=0.05, tol=0.01)),
         probes=("kernel-sharp",),
         max_rows=KERNEL_ROWS,
     ),
@@ -250,7 +246,7 @@ REGRESSORS = (
         "svm",
         "svm",
         "RBF support vector regression on quantile ranks, for skewed features.",
-        _scaled(SVR(C=2)),
+        _scaled(svm.SVR(C=2)),
         Numbers.RANKED,
         ("kernel-ranked",),
         max_rows=KERNEL_ROWS,
@@ -260,9 +256,14 @@ REGRESSORS = (
         "gaussian-process",
         "gaussian-process",
         "An exact Gaussian process with a Matérn kernel, its scale and noise fitted.",
-        GaussianProcessRegressor(
-            ConstantKernel(1.0, (0.01, 1000.0)) * Matern(5.0, (0.1, 1000.0), nu=2.5)
-            + WhiteKernel(0.2, (1e-5, 2.0)),
+        gaussian_process.GaussianProcessRegressor(
+            kernels.Sum(
+                kernels.Product(
+                    kernels.ConstantKernel(constant_value_bounds=(0.01, 1000.0)),
+                    kernels.Matern(length_scale=5.0, length_scale_bounds=(0.1, 1000.0), nu=2.5),
+                ),
+                kernels.WhiteKernel(noise_level=0.2, noise_level_bounds=(1e-5, 2.0)),
+            ),
             normalize_y=True,
         ),
         probes=("kernel-smooth", "kernel-sharp", "linear"),
@@ -273,7 +274,9 @@ REGRESSORS = (
         "gaussian-process",
         "kernel-ridge",
         "Ridge on 300 RBF features. It stands in for a Gaussian process on a large table.",
-        make_pipeline(Nystroem(n_components=300, random_state=0), _ridge()),
+        pipeline.make_pipeline(
+            kernel_approximation.Nystroem(n_components=300, random_state=0), _ridge()
+        ),
         probes=("kernel-smooth", "kernel-sharp"),
         fast_to_predict=True,
     ),
@@ -303,7 +306,9 @@ REGRESSORS = (
         "linear",
         "elastic-net",
         "A mostly L1 elastic net, its penalty cross-validated: it drops useless features.",
-        _scaled(ElasticNetCV(l1_ratio=0.9, alphas=20, cv=_FOLDS, tol=1e-3, max_iter=300)),
+        _scaled(
+            linear_model.ElasticNetCV(l1_ratio=0.9, alphas=20, cv=_FOLDS, tol=1e-3, max_iter=300)
+        ),
         probes=("linear",),
         interpretable=True,
         fast_to_predict=True,
@@ -313,7 +318,7 @@ REGRESSORS = (
         "linear",
         "huber",
         "Linear regression under the Huber loss, for a target with outliers.",
-        _scaled(HuberRegressor(alpha=1.0)),
+        _scaled(linear_model.HuberRegressor(alpha=1.0)),
         probes=("linear",),
         interpretable=True,
         fast_to_predict=True,
@@ -334,8 +339,10 @@ REGRESSORS = (
         "linear",
         "ridge",
         "Ridge regression on the squares and products of the twenty strongest features.",
-        make_pipeline(
-            SelectKBest(f_regression, k=20), PolynomialFeatures(include_bias=False), _ridge()
+        pipeline.make_pipeline(
+            feature_selection.SelectKBest(feature_selection.f_regression, k=20),
+            preprocessing.PolynomialFeatures(include_bias=False),
+            _ridge(),
         ),
         probes=("quadratic",),
         fast_to_predict=True,
@@ -345,7 +352,7 @@ REGRESSORS = (
         "bayesian",
         "bayesian-ridge",
         "Bayesian linear regression, its prior fitted to the evidence.",
-        _scaled(BayesianRidge()),
+        _scaled(linear_model.BayesianRidge()),
         probes=("linear",),
         interpretable=True,
         fast_to_predict=True,
@@ -355,7 +362,7 @@ REGRESSORS = (
         "bayesian",
         "ard",
         "Bayesian linear regression that learns each feature's relevance.",
-        _scaled(ARDRegression(max_iter=50)),
+        _scaled(linear_model.ARDRegression(max_iter=50)),
         probes=("linear",),
         interpretable=True,
         fast_to_predict=True,
@@ -366,7 +373,7 @@ REGRESSORS = (
         "nearest-neighbors",
         "knn",
         "The seven nearest rows by Manhattan distance, nearer ones counting more.",
-        KNeighborsRegressor(7, weights="distance", p=1, algorithm="brute"),
+        neighbors.KNeighborsRegressor(n_neighbors=7, weights="distance", p=1, algorithm="brute"),
         probes=("neighbours",),
         max_rows=100_000,
     ),
@@ -376,7 +383,7 @@ REGRESSORS = (
         "mlp",
         "One hidden layer of 32 tanh units with weight decay, fitted by L-BFGS.",
         _scaled(
-            MLPRegressor(
+            neural_network.MLPRegressor(
                 hidden_layer_sizes=(32,),
                 activation="tanh",
                 solver="lbfgs",
@@ -394,7 +401,7 @@ REGRESSORS = (
         "mlp",
         "Two hidden layers of 64 units with weight decay, fitted by Adam.",
         _scaled(
-            MLPRegressor(
+            neural_network.MLPRegressor(
                 hidden_layer_sizes=(64, 64),
                 alpha=0.05,
                 learning_rate_init=0.004,
@@ -410,7 +417,7 @@ REGRESSORS = (
         "decision-tree",
         "decision-tree",
         "One decision tree of at most twelve leaves.",
-        DecisionTreeRegressor(max_leaf_nodes=12, min_samples_leaf=8, random_state=0),
+        tree.DecisionTreeRegressor(max_leaf_nodes=12, min_samples_leaf=8, random_state=0),
         Numbers.UNTOUCHED,
         ("tree",),
         interpretable=True,
@@ -421,7 +428,7 @@ REGRESSORS = (
         "decision-tree",
         "decision-tree",
         "One decision tree of depth ten, with five rows in a leaf.",
-        DecisionTreeRegressor(max_depth=10, min_samples_leaf=5, random_state=0),
+        tree.DecisionTreeRegressor(max_depth=10, min_samples_leaf=5, random_state=0),
         Numbers.UNTOUCHED,
         ("tree",),
         fast_to_predict=True,

@@ -1,34 +1,31 @@
-"""Write an estimator as Python source, so that the code shown is the code that was measured.
+"""Write a recipe as Python source, so that the code shown is the code that was measured.
 
 A user's text (column names) enters only through `repr`, and the source is never run here.
 """
 
 import ast
-import inspect
-import sys
 import textwrap
 from collections import defaultdict
-from functools import cache
-from types import ModuleType
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-from sklearn.pipeline import Pipeline, make_pipeline
-
-from ranking.catalogue import standalone
+from ranking.catalogue.libraries import STANDALONE, pipeline
+from ranking.catalogue.recipe import Name, Recipe
 from ranking.tables.table import Layout
 
 _WIDTH = 92
 _INDENT = "    "
 
 
-def snippet(pipeline: Pipeline, layout: Layout | None, title: str) -> str:
+def snippet(steps: Sequence[tuple[str, Recipe]], layout: Layout | None, title: str) -> str:
     """Imports, the parts that scikit-learn lacks, `model = …`, and the fit if the file is known."""
     writer = _Writer()
     writer.modules.add("import pandas as pd")
-    lines = [f"{name}_step = {writer.expression(step, 0)}" for name, step in pipeline.steps]
-    steps = ", ".join(f"({name!r}, {name}_step)" for name, _ in pipeline.steps)
-    lines.append(f"model = {writer.name(Pipeline)}([{steps}])\n\n{_usage(layout)}")
+    lines = [f"{name}_step = {writer.expression(step, 0)}" for name, step in steps]
+    listed = ", ".join(f"({name!r}, {name}_step)" for name, _ in steps)
+    lines.append(f"model = {writer.name(pipeline.Pipeline)}([{listed}])\n\n{_usage(layout)}")
     comment = textwrap.fill(title, _WIDTH, initial_indent="# ", subsequent_indent="# ")
     head = f"{comment}\n{writer.imports()}"
     return "\n\n\n".join([head, *writer.definitions.values(), "\n".join(lines)])
@@ -46,7 +43,7 @@ def _usage(layout: Layout | None) -> str:
 
 
 class _Writer:
-    """Turns objects into expressions, and collects the imports and definitions they need."""
+    """Turns recipes into expressions, and collects the imports and definitions they need."""
 
     def __init__(self) -> None:
         self.modules: set[str] = set()
@@ -63,44 +60,36 @@ class _Writer:
         return "\n".join(lines)
 
     def expression(self, value: Any, depth: int) -> str:
-        inner = depth + 1
-        if isinstance(value, np.ndarray | np.generic):
-            value = value.tolist()
-        if value is None or isinstance(value, str | int | float):
-            return repr(value)
-        if isinstance(value, list):
-            return _bracket("[", [self.expression(v, inner) for v in value], "]", depth)
-        if isinstance(value, tuple):
-            closing = ",)" if len(value) == 1 else ")"
-            return _bracket("(", [self.expression(v, inner) for v in value], closing, depth)
-        if isinstance(value, dict):
-            items = [f"{key!r}: {self.expression(v, inner)}" for key, v in value.items()]
-            return _bracket("{", items, "}", depth)
-        if inspect.isfunction(value):
-            return self.name(value)
-        if isinstance(value, Pipeline):
-            steps = [self.expression(step, inner) for _, step in value.steps]
-            return _bracket(f"{self.name(make_pipeline)}(", steps, ")", depth)
-        required, defaults = _signature(value.__class__)
-        arguments = [self.expression(getattr(value, name), inner) for name in required]
-        for name, default in defaults.items():
-            if not _is_default(given := getattr(value, name, default), default):
-                arguments.append(f"{name}={self.expression(given, inner)}")
-        arguments += [f"{name}={given!r}" for name, given in getattr(value, "kwargs", {}).items()]
-        return _bracket(f"{self.name(type(value))}(", arguments, ")", depth)
+        def inner(part: Any) -> str:
+            return self.expression(part, depth + 1)
 
-    def name(self, thing: Any) -> str:
-        if thing.__module__ != standalone.__name__:
-            self.names[_public_module(thing)].add(thing.__name__)
-        elif thing.__name__ not in self.definitions:
-            self.definitions[thing.__name__], used = _STANDALONE[thing.__name__]
-            for name in used:
-                needed = getattr(standalone, name)
-                if isinstance(needed, ModuleType):
-                    self.modules.add(f"import {needed.__name__} as {name}")
-                else:
-                    self.name(needed)
-        return str(thing.__name__)
+        match value:
+            case Recipe(maker, arguments, keywords):
+                named = [f"{name}={inner(given)}" for name, given in keywords.items()]
+                items = [*map(inner, arguments), *named]
+                return _bracket(f"{self.name(maker)}(", items, ")", depth)
+            case Name():
+                return self.name(value)
+            case list():
+                return _bracket("[", list(map(inner, value)), "]", depth)
+            case tuple():
+                closing = ",)" if len(value) == 1 else ")"
+                return _bracket("(", list(map(inner, value)), closing, depth)
+            case dict():
+                items = [f"{key!r}: {inner(entry)}" for key, entry in value.items()]
+                return _bracket("{", items, "}", depth)
+        return repr(value)
+
+    def name(self, wanted: Name) -> str:
+        if wanted.module != STANDALONE:
+            self.names[wanted.module].add(wanted.name)
+        elif wanted.name not in self.definitions:
+            definition = _DEFINITIONS[wanted.name]
+            self.definitions[wanted.name] = definition.source
+            self.modules.update(definition.modules)
+            for needed in definition.names:
+                self.name(needed)
+        return wanted.name
 
 
 def _bracket(opening: str, items: list[str], closing: str, depth: int, force: bool = False) -> str:
@@ -117,41 +106,33 @@ def _bracket(opening: str, items: list[str], closing: str, depth: int, force: bo
     return "\n".join([opening, *lines, _INDENT * depth + closing.lstrip(",")])
 
 
-@cache
-def _signature(kind: Any) -> tuple[list[str], dict[str, Any]]:
-    """A constructor's required arguments, and its optional ones with their defaults."""
-    if kind.__module__.startswith("xgboost"):  # its constructors take **kwargs
-        return [], kind().get_params()
-    parameters = inspect.signature(kind).parameters.values()
-    return (
-        [p.name for p in parameters if p.default is p.empty],
-        {p.name: p.default for p in parameters if p.default is not p.empty},
-    )
+@dataclass(frozen=True)
+class _Definition:
+    """A function or class of `standalone`, with the imports that it needs."""
+
+    source: str
+    modules: list[str]
+    names: list[Name]
 
 
-def _is_default(value: Any, default: Any) -> bool:
-    # By text, since NaN is a common default and equals nothing.
-    return isinstance(value, type(default)) and repr(value) == repr(default)
-
-
-def _public_module(thing: Any) -> str:
-    """The shortest module path from which `thing` can be imported."""
-    parts = thing.__module__.split(".")
-    paths = (".".join(parts[:length]) for length in range(1, len(parts) + 1))
-    public = (path for path in paths if path != "sklearn")
-    return next(p for p in public if getattr(sys.modules[p], thing.__name__, None) is thing)
-
-
-def _standalone_definitions() -> dict[str, tuple[str, list[str]]]:
-    """Each definition's source, and the module's other names that it uses."""
-    source, found = inspect.getsource(standalone), {}
+def _standalone_definitions() -> dict[str, _Definition]:
+    source = Path(__file__).with_name("standalone.py").read_text("utf-8")
+    modules, names, found = {}, {}, {}
     for node in ast.parse(source).body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            names = {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
-            text = "\n".join(source.splitlines()[node.lineno - 1 : node.end_lineno])
-            found[node.name] = text, sorted(names & vars(standalone).keys())
+        match node:
+            case ast.Import(names=[alias]):
+                modules[alias.asname or alias.name] = ast.unparse(node)
+            case ast.ImportFrom(module=str(module)):
+                names |= {alias.name: Name(module, alias.name) for alias in node.names}
+            case ast.FunctionDef() | ast.ClassDef():
+                used = {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+                found[node.name] = _Definition(
+                    "\n".join(source.splitlines()[node.lineno - 1 : node.end_lineno]),
+                    [line for name, line in modules.items() if name in used],
+                    [imported for name, imported in names.items() if name in used],
+                )
     return found
 
 
 # Read on import, since Python 3.11's `ast.parse` is not safe on a web server's threads.
-_STANDALONE = _standalone_definitions()
+_DEFINITIONS = _standalone_definitions()

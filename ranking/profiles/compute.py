@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.stats import rankdata
 from threadpoolctl import threadpool_limits
 
 from ranking.embedding.gcm import to_vector
@@ -12,6 +11,7 @@ from ranking.profiles.encoding import Encoded, association, by_frequency, encode
 from ranking.profiles.probes.scores import run_probes
 from ranking.profiles.profile import Embedding, Profile
 from ranking.profiles.statistics import compute_statistics
+from ranking.ranks import ranks
 from ranking.sampling import sample_rows
 from ranking.tables.table import Table
 from ranking.tasks import Task
@@ -48,8 +48,8 @@ def _embedding(encoded: Encoded, target: np.ndarray, task: Task, seed: int) -> E
     if task == Task.CLASSIFICATION:
         target = by_frequency(target)
     elif features.size > _REGRESSION_CELLS:
-        ranks = rankdata(np.nan_to_num(features, nan=np.inf), axis=0)
-        strongest = np.argsort(-association(ranks, rankdata(target)[:, None]), kind="stable")
+        ranked = ranks(np.nan_to_num(features, nan=np.inf))
+        strongest = np.argsort(-association(ranked, ranks(target)[:, None]), kind="stable")
         features = features[:, np.sort(strongest[: _REGRESSION_CELLS // len(target)])]
     gcm = embed(features, target, task, seed=seed)
     return Embedding(tuple(map(float, to_vector(gcm))), len(target))

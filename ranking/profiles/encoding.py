@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
+from ranking.ranks import ranks
 from ranking.tables.table import Table
 
 _INDICATORS = 20  # for each categorical column, of its commonest levels
@@ -40,7 +40,7 @@ class Encoded:
 
     @cached_property
     def ranked(self) -> np.ndarray:
-        return np.hstack([standardise(rankdata(self.filled, axis=0)), self.indicators])
+        return np.hstack([standardise(ranks(self.filled)), self.indicators])
 
 
 def encode(table: Table, rows: np.ndarray) -> Encoded:

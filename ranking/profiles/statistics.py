@@ -1,10 +1,10 @@
 """Simple statistics of a table: its shape, its features' distributions, and its target's."""
 
 import numpy as np
-from scipy.stats import rankdata
 
 from ranking.profiles.encoding import Encoded, association, standardise
 from ranking.profiles.profile import Statistics
+from ranking.ranks import ranks
 from ranking.tables.table import Table
 from ranking.tasks import Task
 
@@ -18,7 +18,7 @@ def compute_statistics(table: Table, rows: np.ndarray, encoded: Encoded) -> Stat
         outputs = (target[:, None] == np.unique(target)).astype(float)
         of_target = _classes(table.target)
     else:
-        outputs = rankdata(target)[:, None]
+        outputs = ranks(target)[:, None]
         of_target = _continuous(table.target)
     strength = association(encoded.ranked, outputs)
     values = {

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from sklearn.ensemble import RandomForestRegressor
 
 from ranking.rankers.average import completed_ranks
 from ranking.rankers.evidence import Evidence
@@ -24,6 +23,8 @@ class ARTRanker:
 
     @classmethod
     def fit(cls, evidence: Evidence, rules: RuleKind = None) -> Self:
+        from sklearn.ensemble import RandomForestRegressor  # slow to import, and only fits need it
+
         meta = MetaFeatures.fit(evidence, rules)
         forest = RandomForestRegressor(100, max_features="sqrt", min_samples_leaf=2, random_state=0)
         forest.fit(meta.transform(evidence.features), completed_ranks(evidence), evidence.weights)

@@ -7,14 +7,17 @@ missing row, related datasets share one weight, and algorithms are ranked as wel
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from ranking.boosting import Booster, DMatrix, train
+from ranking.boosting import load_xgboost
 from ranking.rankers.evidence import Evidence
 from ranking.rankers.features import Features
 from ranking.tasks import Task
+
+if TYPE_CHECKING:
+    from xgboost import Booster, DMatrix
 
 _ROUNDS = {Task.CLASSIFICATION: 220, Task.REGRESSION: 150}
 _SETTINGS = {
@@ -41,12 +44,12 @@ class AutoGRDRanker:
         data = _matrix(evidence.features.embedding[row], candidate)
         data.set_info(label=1 - evidence.ranks[row, candidate], qid=row)
         data.set_weight(evidence.weights)
-        booster = train(_SETTINGS, data, _ROUNDS[evidence.task])
+        booster = load_xgboost().train(_SETTINGS, data, _ROUNDS[evidence.task])
         return cls(np.frombuffer(booster.save_raw("ubj"), np.uint8), len(evidence.candidates))
 
     @cached_property
-    def _booster(self) -> Booster:
-        return Booster({"nthread": 1}, model_file=bytearray(self.trees.tobytes()))
+    def _booster(self) -> "Booster":
+        return load_xgboost().Booster({"nthread": 1}, model_file=bytearray(self.trees.tobytes()))
 
     def scores(self, features: Features) -> np.ndarray:
         row, candidate = np.indices((len(features), self.candidates)).reshape(2, -1)
@@ -54,8 +57,8 @@ class AutoGRDRanker:
         return predicted.reshape(len(features), self.candidates).astype(float)
 
 
-def _matrix(embeddings: np.ndarray, candidates: np.ndarray) -> DMatrix:
-    return DMatrix(
+def _matrix(embeddings: np.ndarray, candidates: np.ndarray) -> "DMatrix":
+    return load_xgboost().DMatrix(
         np.column_stack([embeddings, candidates]),
         feature_types=["q"] * embeddings.shape[1] + ["c"],
         enable_categorical=True,

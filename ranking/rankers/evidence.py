@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.stats import rankdata
 
 from ranking.comparison import leaderboard, regrets
 from ranking.metrics import Metric
 from ranking.profiles.vocabulary import CONSTANT_PROBE
 from ranking.rankers.affinity import probe_affinity
 from ranking.rankers.features import Features, features_of, probe_score
+from ranking.ranks import ranks
 from ranking.records import KnownDataset, Records, Result
 from ranking.tasks import Task
 
@@ -64,7 +64,7 @@ class Evidence:
     @cached_property
     def ranks(self) -> np.ndarray:
         """Within each row, from near 0 for the best to near 1, whatever the number compared."""
-        places = rankdata(np.where(self.seen, -self.scores, np.inf), axis=1)
+        places = ranks(np.where(self.seen, -self.scores, np.inf).T).T
         return np.where(self.seen, (places - 0.5) / self.seen.sum(axis=1, keepdims=True), np.nan)
 
     def by_family(self) -> "Evidence":

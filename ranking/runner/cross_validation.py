@@ -5,11 +5,11 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.pipeline import Pipeline
 
-from ranking.catalogue import Configuration, configurations
+from ranking.catalogue import Configuration
+from ranking.catalogue.libraries import pipeline
 from ranking.catalogue.preprocessing import Numbers, preprocessing_steps
+from ranking.catalogue.recipe import build
 from ranking.records import Status
 from ranking.runner.folds import Fold
 from ranking.runner.run import Run
@@ -33,26 +33,25 @@ class _Encoded:
 
 
 class CrossValidation:
-    """Called with a configuration's name. Configurations share a fold's fitted preprocessing."""
+    """Called with one configuration after another. They share a fold's fitted preprocessing."""
 
     def __init__(self, table: Table, folds: list[Fold]) -> None:
         self.table = table
         self.folds = folds
         self._encoded: dict[tuple[Numbers, int], _Encoded] = {}
 
-    def __call__(self, name: str) -> Run:
-        entry = next(entry for entry in configurations(self.table.task) if entry.name == name)
+    def __call__(self, entry: Configuration) -> Run:
         with warnings.catch_warnings(action="ignore"):
             outcomes = [self._fit_and_score(entry, fold) for fold in range(len(self.folds))]
         scores, seconds = zip(*outcomes, strict=True)
         rows = round(np.mean([len(train) for train, _ in self.folds]))
-        return Run(name, Status.OK, mean_scores(scores), float(np.mean(seconds)), rows)
+        return Run(entry.name, Status.OK, mean_scores(scores), float(np.mean(seconds)), rows)
 
     def _fit_and_score(self, entry: Configuration, fold: int) -> tuple[dict[str, float], float]:
         train, test = (self.table.target[rows] for rows in self.folds[fold])
-        encoded = self._encode(entry.numbers, fold)
+        encoded, model = self._encode(entry.numbers, fold), build(entry.model)
         start = time.process_time()
-        model = clone(entry.model).fit(encoded.train, train)
+        model.fit(encoded.train, train)
         seconds = encoded.seconds + time.process_time() - start
 
         method = model.predict_proba if entry.probabilities else model.predict
@@ -70,7 +69,7 @@ class CrossValidation:
         if known := self._encoded.get((numbers, fold)):
             return known
         train, test = (self.table.features.iloc[rows] for rows in self.folds[fold])
-        steps = Pipeline(preprocessing_steps(numbers, self.table.layout))
+        steps = build(pipeline.Pipeline(preprocessing_steps(numbers, self.table.layout)))
         start = time.process_time()
         matrix = steps.fit_transform(train)
         seconds = time.process_time() - start

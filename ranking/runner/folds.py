@@ -1,12 +1,16 @@
-"""How the runner splits a table: the protocol that anyone can join."""
+"""How the runner splits a table: the protocol that anyone can join.
 
-import warnings
+The folds are those of scikit-learn's `TimeSeriesSplit`, `GroupKFold`, `StratifiedKFold` and `KFold`
+with the same seed. They are dealt here because a protocol must not move with a library's version,
+and because importing those classes takes longer than a whole profile.
+"""
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, TimeSeriesSplit
+import pandas as pd
 
 from ranking.errors import InputError
 from ranking.runner.run import MAX_ROWS, PROTOCOL
@@ -33,39 +37,50 @@ def runner_folds(table: Table) -> list[Fold]:
 def make_folds(table: Table, rows: np.ndarray, count: int, seed: int) -> list[Fold]:
     """Folds of `rows`: forward in time, by whole groups, stratified, or plainly shuffled."""
     if table.times is not None:
-        splits = _forward_in_time(table.times[rows], count)
-    elif table.groups is not None:
-        splits = _by_group(table.groups[rows], count, seed)
+        return [(rows[past], rows[future]) for past, future in _forward(table.times[rows], count)]
+    random, target = np.random.RandomState(seed), table.target[rows]
+    if table.groups is not None:
+        fold_of = _by_group(table.groups[rows], count, random)
+    elif table.task == Task.CLASSIFICATION and np.bincount(target).max() >= count:
+        fold_of = _stratified(target, count, random)
     else:
-        splits = _shuffled(table.target[rows], table.task, count, seed)
-    return [(rows[train], rows[test]) for train, test in splits]
+        fold_of = _shuffled(len(rows), count, random)
+    return [(rows[fold_of != fold], rows[fold_of == fold]) for fold in np.unique(fold_of)]
 
 
-def _forward_in_time(times: np.ndarray, count: int) -> list[Fold]:
+def _forward(times: np.ndarray, count: int) -> Iterator[Fold]:
     """Rows of one moment stay together. A row with no time counts as the earliest."""
     moments, moment = np.unique(np.nan_to_num(times, nan=-np.inf), return_inverse=True)
     if len(moments) < 3:
         raise InputError("The time column has fewer than 3 values. Name another one, or none.")
-    return [
-        (np.flatnonzero(moment <= past[-1]), np.flatnonzero(np.isin(moment, future)))
-        for past, future in TimeSeriesSplit(min(count, len(moments) - 1)).split(moments)
-    ]
+    count = min(count, len(moments) - 1)
+    span = len(moments) // (count + 1)
+    for start in range(len(moments) - count * span, len(moments), span):
+        yield moment < start, (start <= moment) & (moment < start + span)
 
 
-def _by_group(groups: np.ndarray, count: int, seed: int) -> list[Fold]:
+def _by_group(groups: np.ndarray, count: int, random: np.random.RandomState) -> np.ndarray:
     # Numbered by first row, so that the folds do not depend on what the groups are called.
-    _, first, group = np.unique(groups, return_index=True, return_inverse=True)
-    if len(first) < 2:
+    group, names = pd.factorize(groups, use_na_sentinel=False)
+    if len(names) < 2:
         raise InputError("The group column has a single value. Name another one, or none.")
-    splitter = GroupKFold(min(count, len(first)), shuffle=True, random_state=seed)
-    return list(splitter.split(groups, groups=first[group]))
+    return _shuffled(len(names), count, random)[group]
 
 
-def _shuffled(target: np.ndarray, task: Task, count: int, seed: int) -> list[Fold]:
-    stratify = task == Task.CLASSIFICATION and np.bincount(target).max() >= count
-    splitter = (StratifiedKFold if stratify else KFold)(count, shuffle=True, random_state=seed)
-    with warnings.catch_warnings(action="ignore"):  # a class may have fewer rows than folds
-        return list(splitter.split(target, target))
+def _stratified(target: np.ndarray, count: int, random: np.random.RandomState) -> np.ndarray:
+    """The rows are dealt round the folds, one class after another."""
+    fold_of, dealt = np.empty(len(target), int), 0
+    for label in pd.unique(target):
+        members = np.flatnonzero(target == label)
+        fold_of[members] = random.permutation(np.sort((dealt + np.arange(len(members))) % count))
+        dealt += len(members)
+    return fold_of
+
+
+def _shuffled(size: int, count: int, random: np.random.RandomState) -> np.ndarray:
+    fold_of = np.empty(size, int)
+    fold_of[random.permutation(size)] = np.sort(np.arange(size) % count)
+    return fold_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)

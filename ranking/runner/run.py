@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any, Self
 
-from ranking.records import Status
+from ranking.metrics import metrics_of
+from ranking.records import Result, Status
+from ranking.tasks import Task
 
 PROTOCOL = "autogrd-cv"
 MAX_ROWS = 20_000  # a larger table is cross-validated on a sample
@@ -26,3 +29,24 @@ class Run:
     fit_seconds: float | None = None  # CPU time of one fit, with its preprocessing
     rows: int | None = None  # the rows that one fit used
     error: str = ""
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(**data | {"status": Status(data["status"])})
+
+    def results(self, dataset: str, task: Task, protocol: str) -> list[Result]:
+        """One for each metric. A failed run has failed in them all."""
+        return [
+            Result(
+                dataset,
+                self.algorithm,
+                metric.name,
+                self.scores.get(metric.name),
+                self.status,
+                protocol,
+                fit_seconds=self.fit_seconds,
+                rows=self.rows,
+            )
+            for metric in metrics_of(task)
+            if metric.name in self.scores or self.status != Status.OK
+        ]

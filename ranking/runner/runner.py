@@ -39,11 +39,12 @@ class Runner:
 
     def run(self, name: str, should_stop: Callable[[], bool] | None = None) -> Run:
         """A crash, a hang or a limit is a `Run` with that status. Raises `Stopped` on request."""
-        if find_configuration(name, self._task) is None:
+        entry = find_configuration(name, self._task)
+        if entry is None:
             known = ", ".join(entry.name for entry in configurations(self._task))
             raise InputError(f"{name!r} is not in the {self._task} catalogue. Use one of: {known}.")
         try:
-            run: Run = self._sandbox.call(self._work, name, self._limits, should_stop)
+            run: Run = self._sandbox.call(self._work, entry, self._limits, should_stop)
         except CallFailed as failure:
             return Run(name, failure.status, error=str(failure))
         return run

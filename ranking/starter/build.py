@@ -16,9 +16,10 @@ from ranking.files import replace_file
 from ranking.metrics import METRICS
 from ranking.profiles.codec import profile_from_json, profile_to_json
 from ranking.profiles.compute import compute_profile
-from ranking.runner.runner import RunLimits, Runner, runnable_on
+from ranking.runner.run import Run, RunLimits
+from ranking.runner.runner import Runner, runnable_on
 from ranking.runner.sandbox import CallFailed, Sandbox
-from ranking.starter.pack import PackTable, load_pack, model_path, run_from_json, write_tables
+from ranking.starter.pack import PackTable, load_pack, model_path, write_tables
 from ranking.starter.selection import Selected, select
 from ranking.starter.workbench import Workbench
 from ranking.tables import ReadOptions, read_table
@@ -55,11 +56,11 @@ def measure_results(item: Selected, bench: Workbench, sandbox: Sandbox) -> None:
     """Run what the catalogue has and the workbench lacks, so a new entry costs only itself."""
     table = item.read()
     runs = bench.get("results", item.entry.name) or {}
-    missing = [name for name in runnable_on(table) if name not in runs]
-    runner = Runner(table, RunLimits(), sandbox)
-    for name in missing:
-        runs[name] = asdict(runner.run(name))
-        bench.put("results", item.entry.name, runs)
+    runner = Runner(table, sandbox=sandbox)
+    for name in runnable_on(table):
+        if name not in runs:
+            runs[name] = asdict(runner.run(name))
+            bench.put("results", item.entry.name, runs)
 
 
 def measure_profile(item: Selected, bench: Workbench, sandbox: Sandbox) -> None:
@@ -106,7 +107,7 @@ def assemble(items: Sequence[Selected], bench: Workbench, folder: Path) -> int:
         profile = profile_from_json(stored)
         names = runnable(profile.task, profile.rows, profile.features, profile.classes)
         if runs.keys() >= set(names):
-            finished = tuple(run_from_json(runs[name]) for name in names)
+            finished = tuple(Run.from_json(runs[name]) for name in names)
             group, origin = entry.group or entry.name, entry.origin or "real"
             tables.append(PackTable(entry.name, group, entry.source, origin, profile, finished))
     write_tables(tables, folder)

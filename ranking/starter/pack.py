@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,10 @@ from typing import Any
 from ranking.advice.model import Model
 from ranking.catalogue import configurations
 from ranking.files import replace_file
-from ranking.metrics import Metric, metrics_of
+from ranking.metrics import Metric
 from ranking.profiles.codec import profile_from_json, profile_to_json
 from ranking.profiles.profile import Profile
-from ranking.records import KnownDataset, Records, Result, Status
+from ranking.records import KnownDataset, Records
 from ranking.runner.run import PROTOCOL, Run
 from ranking.tasks import Task
 
@@ -50,32 +50,10 @@ class Pack:
                 result
                 for table in tables
                 for run in table.runs
-                for result in results_of(run, table.name, task, self.protocol)
+                for result in run.results(table.name, task, self.protocol)
             ],
             {entry.name: entry.family for entry in configurations(task)},
         )
-
-
-def results_of(run: Run, dataset: str, task: Task, protocol: str) -> list[Result]:
-    """A run as one result for each metric. A failed run has failed in them all."""
-    return [
-        Result(
-            dataset,
-            run.algorithm,
-            metric.name,
-            run.scores.get(metric.name),
-            run.status,
-            protocol,
-            fit_seconds=run.fit_seconds,
-            rows=run.rows,
-        )
-        for metric in metrics_of(task)
-        if metric.name in run.scores or run.status != Status.OK
-    ]
-
-
-def run_from_json(data: dict[str, Any]) -> Run:
-    return replace(Run(**data), status=Status(data["status"]))
 
 
 @cache
@@ -84,7 +62,7 @@ def load_pack(folder: Path = FOLDER) -> Pack:
     tables = []
     for line in map(json.loads, text.splitlines()):
         line["profile"] = profile_from_json(line["profile"])
-        line["runs"] = tuple(map(run_from_json, line["runs"]))
+        line["runs"] = tuple(map(Run.from_json, line["runs"]))
         tables.append(PackTable(**line))
     return Pack(hashlib.sha256(text).hexdigest()[:16], tuple(tables))
 

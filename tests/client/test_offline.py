@@ -137,7 +137,7 @@ autogrd.Client("http://127.0.0.1:1", "secret")
 assert not {{"sklearn", "pandas", "numba"}} & sys.modules.keys()
 import autogrd.client.asking
 assert not {{"sklearn", "numba"}} & sys.modules.keys()
-autogrd.recommend("patients.csv", "{TARGET}")
-assert not {{"django", "celery"}} & sys.modules.keys()
+autogrd.recommend("patients.csv", "{TARGET}").code()
+assert not {{"django", "celery", "sklearn", "xgboost", "scipy.stats"}} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

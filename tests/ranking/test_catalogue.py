@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import is_classifier
 from threadpoolctl import threadpool_limits
 
 from ranking.catalogue import configurations, find_configuration, runnable
@@ -14,15 +15,15 @@ from ranking.tables import Layout, ReadOptions, read_table
 from ranking.tasks import Task
 from tests.ranking.frames import awkward_frame, table_of
 
-ENTRIES = [entry for task in Task for entry in configurations(task)]
+ENTRIES = [(task, entry.name) for task in Task for entry in configurations(task)]
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
-@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: f"{entry.task}-{entry.name}")
-def test_every_entry_learns_an_awkward_frame_and_its_code_is_the_same_model(entry):
-    frame = awkward_frame(entry.task)
-    layout = table_of(frame, entry.task).layout
+@pytest.mark.parametrize(("task", "name"), ENTRIES)
+def test_every_entry_learns_an_awkward_frame_and_its_code_is_the_same_model(task, name):
+    entry, frame = find_configuration(name, task), awkward_frame(task)
+    layout = table_of(frame, task).layout
     X, y = frame.drop(columns="y"), frame["y"]
     unseen = X.assign(colour="violet")
     pasted = {"__name__": __name__}
@@ -32,6 +33,7 @@ def test_every_entry_learns_an_awkward_frame_and_its_code_is_the_same_model(entr
         model = entry.estimator(layout).fit(X, y)
         copy = pasted["model"].fit(X, y)
 
+        assert is_classifier(model) == (task == Task.CLASSIFICATION)
         assert model.score(X, y) > 0.6
         np.testing.assert_array_equal(model.predict(unseen), copy.predict(unseen))
         if entry.probabilities:
@@ -44,7 +46,7 @@ def test_the_catalogue_covers_every_family_under_unique_names(task):
 
     assert {entry.family for entry in entries} == {family.name for family in families_of(task)}
     assert len({entry.name for entry in entries}) == len(entries)
-    assert all(entry.task == task and entry.probes for entry in entries)
+    assert all(entry.probes for entry in entries)
     assert {probe for entry in entries for probe in entry.probes} <= PROBES.keys()
 
 
@@ -75,7 +77,7 @@ def test_an_estimator_with_no_layout_goes_by_the_frames_types():
 
 def test_a_column_name_cannot_become_code():
     name = "y'\nraise SystemExit  # "
-    code = ENTRIES[0].code(Layout(name, numbers=(name,)))
+    code = configurations(Task.REGRESSION)[0].code(Layout(name, numbers=(name,)))
     pasted = {"__name__": __name__}
 
     exec(code, pasted)

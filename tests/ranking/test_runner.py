@@ -1,11 +1,19 @@
+from functools import partial
+
 import numpy as np
 import pytest
-from sklearn.model_selection import cross_validate
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    StratifiedKFold,
+    TimeSeriesSplit,
+    cross_validate,
+)
 
 from ranking.catalogue import find_configuration
 from ranking.errors import InputError
 from ranking.records import Status
-from ranking.runner.folds import protocol_of, runner_folds, splitter_for
+from ranking.runner.folds import make_folds, protocol_of, runner_folds, splitter_for
 from ranking.runner.runner import RunLimits, Runner, Stopped
 from ranking.runner.sandbox import CallFailed, Sandbox
 from ranking.tasks import Task
@@ -83,6 +91,32 @@ def test_folds_are_stratified_and_fewer_on_large_tables(rows, count):
 
     assert len(positives) == count
     assert np.ptp(positives) <= 1
+
+
+@pytest.mark.parametrize("count", [3, 5])
+@pytest.mark.parametrize(
+    ("task", "options", "splitter"),
+    [
+        (Task.CLASSIFICATION, {}, partial(StratifiedKFold, shuffle=True, random_state=7)),
+        (Task.REGRESSION, {}, partial(KFold, shuffle=True, random_state=7)),
+        (
+            Task.REGRESSION,
+            {"group_column": "shop"},
+            partial(GroupKFold, shuffle=True, random_state=7),
+        ),
+        (Task.REGRESSION, {"time_column": "day"}, TimeSeriesSplit),
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_the_folds_are_scikit_learns(task, options, splitter, count):
+    rows = np.arange(203)
+    frame = shaped(lambda a, *_: (2 * a).round(), 203).assign(shop=rows % 11, day=rows / 2)
+    table = table_of(frame, task, **options)
+
+    folds = make_folds(table, rows, count, seed=7)
+
+    expected = splitter(count).split(rows, table.target, frame["shop"])
+    np.testing.assert_equal(folds, list(expected))
 
 
 def test_with_a_time_column_no_fold_learns_from_its_future():

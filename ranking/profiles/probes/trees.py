@@ -6,17 +6,17 @@ down it while it grows.
 """
 
 import numpy as np
-from scipy.stats import rankdata
 
 from ranking.compiled import kernel
+from ranking.ranks import ranks
 
 BINS = 32
 
 
 def binned(features: np.ndarray) -> np.ndarray:
     """(rows, features) floats -> (features, rows) quantile bins."""
-    dense = rankdata(features, "dense", axis=0) - 1
-    quantile = (rankdata(features, "min", axis=0) - 1) * BINS // len(features)
+    dense = ranks(features, "dense") - 1
+    quantile = (ranks(features, "min") - 1) * BINS // len(features)
     return np.ascontiguousarray(np.where(dense.max(axis=0) < BINS, dense, quantile).T, np.uint8)
 
 
