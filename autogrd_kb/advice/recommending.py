@@ -104,7 +104,7 @@ def _checked(question: Question, task: Task) -> Question:
 
 
 def _answer(metric: Metric, profile: Profile, question: Question, **context: Any) -> Answer:
-    # These bring in scikit-learn, which a web process should not pay for until it advises.
+    # These bring in numba and SciPy, which a web process should not pay for until it advises.
     from autogrd_kb.advice.loading import served_model
     from ranking.advice.advise import advise, no_evidence
 

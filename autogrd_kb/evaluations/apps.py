@@ -13,7 +13,7 @@ class EvaluationsConfig(AppConfig):
 
 
 def _seed(**kwargs: Any) -> None:
-    # Models cannot be imported while apps load, and the catalogue brings in scikit-learn.
+    # Models cannot be imported while apps load.
     from autogrd_kb.evaluations.seeding import seed_if_migrated
 
     seed_if_migrated()

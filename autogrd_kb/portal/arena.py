@@ -185,7 +185,7 @@ class Arena:
 
 def arena_of(metric: Metric, level: str) -> Arena | None:
     """None while no shared dataset has two results to compare."""
-    # This brings in scikit-learn, which most pages do not need.
+    # This brings in numba and SciPy, which most pages do not need.
     from autogrd_kb.advice.loading import served_model
 
     served = served_model(metric)

@@ -2,11 +2,11 @@
 
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.speed.row import Row
+from benchmarks.speed.timing import best_seconds
 
 TABLES = ("churn", "waveform_21")  # 5,000 rows each
 
@@ -38,10 +38,5 @@ def measure(data: Path) -> Iterator[Row]:
 
 
 def _seconds(*arguments: str | Path) -> float:
-    """The better of two runs: the first may have to compile, or to read cold files."""
-    times = []
-    for _ in range(2):
-        start = time.perf_counter()
-        subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-        times.append(time.perf_counter() - start)
-    return min(times)
+    command = [sys.executable, *arguments]
+    return best_seconds(lambda: subprocess.run(command, check=True, capture_output=True))

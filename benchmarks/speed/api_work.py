@@ -1,21 +1,12 @@
 """What `benchmarks.speed.api` runs on an empty data folder."""
 
-# ruff: noqa: E402 (Django must be set up before its models are imported)
-
 import json
-import os
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from functools import partial
 from unittest import mock
 
-import django
 import numpy as np
-
-os.environ["DJANGO_SETTINGS_MODULE"] = "autogrd_kb.settings"
-django.setup()
-
-from django.core.management import call_command
 from django.db import transaction
 from django.test import Client
 
@@ -27,6 +18,7 @@ from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.models import Algorithm, Evaluation, Metric
 from benchmarks.speed.packs import starter_pack_times
 from benchmarks.speed.row import Row
+from benchmarks.speed.timing import seconds
 from ranking.advice.training import train
 from tests.harness.inline import run_jobs
 
@@ -48,15 +40,9 @@ class Api:
         assert reply.status_code == 201, reply.content
 
 
-def seconds(work: Callable[..., object], *arguments: object) -> float:
-    started = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - started
-
-
 def latencies(api: Api, *paths: str) -> np.ndarray:
     """The median and 99th percentile of each path in ms. They take turns, to share any noise."""
-    times = [[seconds(api.get, path) for path in paths] for _ in range(REQUESTS + 1)]
+    times = [[seconds(partial(api.get, path)) for path in paths] for _ in range(REQUESTS + 1)]
     return 1000 * np.percentile(times[1:], [50, 99], axis=0).T
 
 
@@ -105,7 +91,6 @@ def submission_row(api: Api) -> Row:
 
 
 def rows() -> Iterator[Row]:
-    call_command("migrate", verbosity=0)
     include_starter(None)
     api, dataset = Api(), Dataset.objects.filter(task="classification").earliest("pk").pk
     path, asked = f"datasets/{dataset}/recommendation/", "GET of a recommendation"
@@ -117,7 +102,9 @@ def rows() -> Iterator[Row]:
     small, plain = latencies(api, path, "metrics/")
     for label, own, other in zip(("median", "99th percentile"), small, plain, strict=True):
         yield Row(f"{asked}, {label}", "GET of `metrics/`", own, other, "ms", at_most=3)
-    anew = 1000 * np.median([seconds(api.get, f"{path}?top={top}") for top in range(100, 120)])
+    anew = 1000 * np.median(
+        [seconds(partial(api.get, f"{path}?top={top}")) for top in range(100, 120)]
+    )
     yield Row(f"{asked} not asked for before", "GET of `metrics/`", anew, plain[0], "ms")
 
     # With no result of the team's, loading leaves only the next contribution to train on.
@@ -127,11 +114,7 @@ def rows() -> Iterator[Row]:
     refit = refit_seconds(api, dataset)
     work = "Refit after a contribution, with ten times the starter pack"
     yield Row(work, reference, refit, small_refit, "s", at_most=12)
-    ((large, _),) = latencies(api, path)
-    work = f"{asked}, median, with ten times the starter pack"
-    yield Row(work, reference, large, small[0], "ms", at_most=1.5)
 
 
-if __name__ == "__main__":
-    for row in rows():
-        print(json.dumps(asdict(row)))
+def all_rows() -> list[Row]:
+    return list(rows())

@@ -1,15 +1,15 @@
 """The embedding against ORCA, against scikit-learn's forest alone, and against the paper."""
 
-import multiprocessing
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.speed.apart import in_fresh_process
 from benchmarks.speed.delgado import read_arrays
 from benchmarks.speed.row import Row
+from benchmarks.speed.timing import best_seconds
 from ranking import count_orbits, embed
 from ranking.embedding import warm_up
 from ranking.embedding.forest import DEPTH, TREES, forest_leaves
@@ -44,7 +44,7 @@ def against_orca(data: Path, name: str, at_least_faster: float) -> Row:
     task = Task.CLASSIFICATION
     leaves = forest_leaves(*prepare(X, y, task, len(X), seed=0), task, seed=0)
     adjacency = strongest_pairs(count_shared_leaves(leaves), seed=0)
-    seconds = _best_seconds(lambda: count_orbits(adjacency))
+    seconds = best_seconds(lambda: count_orbits(adjacency))
 
     graph = networkx.from_numpy_array(adjacency)
     start = time.perf_counter()
@@ -64,15 +64,14 @@ def against_forest(data: Path, name: str, at_most: float) -> Row:
         f"`embed`, {name} ({len(X):,} rows)",
         "scikit-learn's forest alone, one thread",
         _embed(X, y),
-        _best_seconds(lambda: forest.fit(X, y).apply(X)),
+        best_seconds(lambda: forest.fit(X, y).apply(X)),
         "s",
         at_most=at_most,
     )
 
 
 def peak_memory(data: Path) -> Row:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh_process:
-        megabytes = fresh_process.submit(_megabytes_to_embed, data).result()
+    megabytes = in_fresh_process(_megabytes_to_embed, data)
     work = f"`embed`, {LARGEST}, peak memory of the process"
     return Row(work, "the budget", megabytes, MEMORY_MB, "MB", at_most=1)
 
@@ -86,13 +85,4 @@ def _megabytes_to_embed(data: Path) -> float:
 
 
 def _embed(X: np.ndarray, y: np.ndarray) -> float:
-    return _best_seconds(lambda: embed(X, y, Task.CLASSIFICATION, max_rows=len(X)))
-
-
-def _best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
-    def seconds() -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    return min(seconds() for _ in range(repeats))
+    return best_seconds(lambda: embed(X, y, Task.CLASSIFICATION, max_rows=len(X)))

@@ -1,7 +1,6 @@
 """All the probes together, beside the forest of the embedding's first step."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from sklearn.ensemble import RandomForestClassifier
 from threadpoolctl import threadpool_limits
 
 from benchmarks.speed.row import Row
+from benchmarks.speed.timing import best_seconds
 from ranking.embedding.pipeline import DEFAULT_MAX_ROWS
 from ranking.profiles.encoding import encode
 from ranking.profiles.probes.scores import run_probes
@@ -22,15 +22,6 @@ def measure(data: Path) -> Iterator[Row]:
         rows = sample_rows(table.target, table.task, DEFAULT_MAX_ROWS, 0)
         encoded, forest = encode(table, rows), RandomForestClassifier(500, max_depth=8)
         with threadpool_limits(1):
-            own = _fastest(partial(run_probes, table, rows, encoded, 0))
-            reference = _fastest(partial(forest.fit, encoded.ordinal, table.target[rows]))
+            own = best_seconds(partial(run_probes, table, rows, encoded, 0))
+            reference = best_seconds(partial(forest.fit, encoded.ordinal, table.target[rows]))
         yield Row(f"All probes, `{name}`", "scikit-learn's forest", own, reference, "s", at_most=1)
-
-
-def _fastest(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(2):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)

@@ -4,12 +4,10 @@ The tables are made here. Each is sorted by a rare class, which the sample must 
 profile runs in a process of its own, so that its peak memory is its own too.
 """
 
-import multiprocessing
 import resource
 import sys
 import time
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +18,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 
+from benchmarks.speed.apart import in_fresh_process
 from benchmarks.speed.row import Row
 from ranking.profiles.compute import compute_profile
 from ranking.tables import ReadOptions, read_table
@@ -44,8 +43,7 @@ def measure(data: Path) -> Iterator[Row]:
         def cost(file: str, rows: int, columns: int = COLUMNS) -> Cost:
             path = Path(folder, file)
             _write(path, rows, columns)
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                return pool.submit(_profile, path).result()
+            return in_fresh_process(_profile, path)
 
         short, long = cost("t.parquet", 100_000), cost("t.parquet", 1_000_000)
         work = "Profile of a 1,000,000-row Parquet file"

@@ -4,6 +4,7 @@ import tempfile
 import time
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from sklearn.model_selection import train_test_split
 
 from benchmarks.speed.delgado import read_arrays
 from benchmarks.speed.row import Row
+from benchmarks.speed.timing import best_seconds
 from ranking.embedding import embed
 from ranking.embedding.gcm import to_vector
 from ranking.profiles.profile import EMBEDDING_VERSION
@@ -83,11 +85,10 @@ def _hierarchical_against_pairwise(data: Path, names: list[str]) -> Iterator[Row
     shuffled = np.random.default_rng(0).permutation(scores.columns)
     for count in ALGORITHM_COUNTS:
         ranks = scores[shuffled[:count]].rank(axis=1, ascending=False).to_numpy()
-        seconds = []
-        for kind in ("hmr", "pmr"):
-            start = time.process_time()
-            learn_meta_rules(features, ranks, kind)
-            seconds.append(time.process_time() - start)
+        seconds = [
+            best_seconds(partial(learn_meta_rules, features, ranks, kind), clock=time.process_time)
+            for kind in ("hmr", "pmr")
+        ]
         yield Row(
             f"Hierarchical meta-rules, {count} algorithms on {len(names)} tables, CPU time",
             "pairwise meta-rules",
