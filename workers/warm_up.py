@@ -9,6 +9,7 @@ import pandas as pd
 
 import autogrd_kb.advice.training  # noqa: F401  (its handler would import it during a job)
 from ranking import rules
+from ranking.boosting import load_xgboost
 from ranking.profiles.compute import compute_profile
 from ranking.tables import ReadOptions, read_table
 from ranking.tasks import Task
@@ -19,6 +20,7 @@ def warm_up(folder: Path) -> None:
     profiles_lock = folder / "compile-profiles.lock"
     ready = _in_turn(profiles_lock, _profile_small_tables, wait=False)
     _in_turn(folder / "compile-rules.lock", rules.warm_up, wait=False)
+    load_xgboost()
     if not ready:
         _in_turn(profiles_lock, _profile_small_tables, wait=True)
 

@@ -75,7 +75,7 @@ class RecommendationAdmin(RecordAdmin):
 
 
 def _starter() -> Any:
-    # It brings in numba and SciPy, and every process imports this module as it starts.
+    # It brings in the training code, and every process imports this module as it starts.
     from autogrd_kb.advice import starter
 
     return starter

@@ -11,6 +11,7 @@ from django.db import DatabaseError, transaction
 from django.db.models import OuterRef, Subquery
 
 from autogrd_kb.accounts.models import User
+from autogrd_kb.advice.loading import served_model
 from autogrd_kb.advice.models import Recommendation, TrainedModel
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.datasets.models import Dataset, Revision
@@ -21,6 +22,7 @@ from autogrd_kb.evaluations.records import results_of
 from autogrd_kb.evaluations.submission import Submission
 from autogrd_kb.evaluations.vocabulary import metric_named
 from ranking.advice.advice import Advice, Question
+from ranking.advice.advise import advise, no_evidence
 from ranking.families import family_for
 from ranking.profiles.profile import Profile
 from ranking.tasks import Task
@@ -104,10 +106,6 @@ def _checked(question: Question, task: Task) -> Question:
 
 
 def _answer(metric: Metric, profile: Profile, question: Question, **context: Any) -> Answer:
-    # These bring in numba and SciPy, which a web process should not pay for until it advises.
-    from autogrd_kb.advice.loading import served_model
-    from ranking.advice.advise import advise, no_evidence
-
     served = served_model(metric)
     if served is None:
         return Answer(no_evidence(metric.definition, question), None, {})

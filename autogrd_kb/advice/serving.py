@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Max
@@ -13,10 +13,8 @@ from autogrd_kb.accounts.rights import require_admin
 from autogrd_kb.advice.models import MetaRule, Split, TrainedModel
 from autogrd_kb.datasets.revisions import retrain
 from autogrd_kb.evaluations.models import Metric
+from ranking.advice.model import Model
 from ranking.errors import InputError
-
-if TYPE_CHECKING:
-    from ranking.advice.model import Model
 
 _RULE_FIELDS = [f.name for f in MetaRule._meta.fields if f.name not in ("id", "split")]
 
@@ -28,7 +26,7 @@ def newest_sound(metric: Metric) -> TrainedModel | None:
 
 
 @transaction.atomic
-def install(metric: Metric, model: "Model", *, revision: int, **facts: Any) -> TrainedModel | None:
+def install(metric: Metric, model: Model, *, revision: int, **facts: Any) -> TrainedModel | None:
     """Store a model and, unless another is pinned, serve it.
 
     A model that has seen less than a stored one is dropped: its worker was overtaken.
@@ -102,7 +100,7 @@ def _serve(metric: Metric, model: TrainedModel | None, *, pinned: bool = False) 
         model.save(update_fields=["served", "pinned"])
 
 
-def _store_hierarchy(stored: TrainedModel, model: "Model") -> None:
+def _store_hierarchy(stored: TrainedModel, model: Model) -> None:
     splits = Split.objects.bulk_create(
         Split(model=stored, position=position, left=list(split.left), right=list(split.right))
         for position, split in enumerate(model.splits)

@@ -12,12 +12,6 @@ from ranking.similarity import graphlet_distances
 
 
 @dataclass(frozen=True)
-class Relatives:
-    duplicate: Dataset | None  # the first with the same cells and target
-    group: str | None  # the group of the first with the same columns and target
-
-
-@dataclass(frozen=True)
 class Similar:
     id: int
     name: str
@@ -28,14 +22,6 @@ class Similar:
 def group_to_join(dataset: Dataset) -> str:
     """A dataset with no group belongs to the one that bears its name, once there is one."""
     return dataset.group or dataset.name
-
-
-def find_relatives(user: User | None, content_hash: str, schema_hash: str) -> Relatives:
-    visible = Dataset.objects.visible_to(user)
-    sibling = _first(visible, schema_hash=schema_hash)
-    return Relatives(
-        _first(visible, content_hash=content_hash), group_to_join(sibling) if sibling else None
-    )
 
 
 def duplicate_of(user: User | None, dataset: Dataset) -> Dataset | None:

@@ -1,22 +1,14 @@
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from autogrd_kb.jobs import queue
+from autogrd_kb.accounts.admin_base import RecordAdmin, apply_to
+from autogrd_kb.datasets.work import cancel_job, retry_job
 from autogrd_kb.jobs.models import Job, Process
-from ranking.errors import InputError
-
-
-class WrittenByWorkers(admin.ModelAdmin):
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False
 
 
 @admin.register(Job)
-class JobAdmin(WrittenByWorkers):
+class JobAdmin(RecordAdmin):
     list_display = ["id", "kind", "state", "stage", "dataset", "owner", "attempts", "created_at"]
     list_filter = ["kind", "state"]
     list_select_related = ["dataset", "owner"]
@@ -25,20 +17,15 @@ class JobAdmin(WrittenByWorkers):
 
     @admin.action(description="Retry the selected jobs")
     def retry(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
-        for job in jobs:
-            try:
-                self.message_user(request, f"Queued {queue.retry(job)} in place of {job}.")
-            except InputError as error:
-                self.message_user(request, f"{job}: {error}", messages.WARNING)
+        apply_to(request, jobs, retry_job, "Queued again")
 
     @admin.action(description="Cancel the selected jobs")
     def cancel(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
-        for job in jobs:
-            self.message_user(request, f"The {job} is {queue.cancel(job).state}.")
+        apply_to(request, jobs, cancel_job, "Cancelled")
 
 
 @admin.register(Process)
-class ProcessAdmin(WrittenByWorkers):
+class ProcessAdmin(RecordAdmin):
     list_display = ["name", "duty", "seen_at"]
     list_filter = ["duty"]
     search_fields = ["name"]

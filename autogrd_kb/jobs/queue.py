@@ -85,11 +85,9 @@ def cancel(job: Job) -> Job:
 
 
 @transaction.atomic
-def retry(job: Job, *, owner: Any = None) -> Job:
+def retry(job: Job) -> Job:
     """Queue a failed or cancelled job's work as a new job."""
     if job.state not in (State.FAILED, State.CANCELLED):
         raise InputError(f"Only a failed or cancelled job can be retried; this one is {job.state}.")
     handler_for(job.kind).on_retry(job)
-    return enqueue(
-        job.kind, dataset=job.dataset, owner=owner or job.owner, payload=job.payload, key=job.key
-    )
+    return enqueue(job.kind, dataset=job.dataset, owner=job.owner, payload=job.payload, key=job.key)

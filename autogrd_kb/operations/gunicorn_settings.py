@@ -4,6 +4,8 @@ import os
 from importlib import import_module
 from typing import Any
 
+from ranking.boosting import load_xgboost
+
 wsgi_app = "autogrd_kb.wsgi"
 workers = int(os.environ.get("WEB_CONCURRENCY", 2))
 # With threads, a slow upload or download is not mistaken for a hung process.
@@ -17,11 +19,12 @@ loglevel = "warning"
 
 
 def post_worker_init(worker: Any) -> None:
-    """Import the views and the science now, so that the first request does not wait for them.
+    """Import the views and the rankers' libraries now, so that no request waits for them.
 
     Not on a thread: two threads that enter scikit-learn's imports at once can see it half-made.
     """
     from django.urls import get_resolver  # Django is set up only in the worker
 
     get_resolver().url_patterns  # noqa: B018
-    import_module("ranking.advice.advise")
+    import_module("sklearn.ensemble")
+    load_xgboost()

@@ -6,18 +6,16 @@ does: a group of related datasets counts once.
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from autogrd_kb.advice.loading import served_model
 from autogrd_kb.advice.models import TrainedModel
 from autogrd_kb.datasets.models import Dataset, dataset_key
 from autogrd_kb.datasets.revisions import current_revision
 from autogrd_kb.evaluations.models import Metric
+from ranking.advice.model import Model
 from ranking.profiles.profile import Profile
-
-if TYPE_CHECKING:
-    from ranking.advice.model import Model
 
 TIE = 1e-12
 FEW_DATASETS = 5  # a record shorter than this is listed after the others
@@ -67,7 +65,7 @@ class Band:
 
 
 class Arena:
-    def __init__(self, stored: TrainedModel, model: "Model", level: str) -> None:
+    def __init__(self, stored: TrainedModel, model: Model, level: str) -> None:
         self.stored, self.level, self._model = stored, level, model
         # A model, a pinned one above all, may know datasets since deleted or made private.
         shared = Dataset.objects.teaching().filter(task=stored.metric.task)
@@ -185,9 +183,6 @@ class Arena:
 
 def arena_of(metric: Metric, level: str) -> Arena | None:
     """None while no shared dataset has two results to compare."""
-    # This brings in numba and SciPy, which most pages do not need.
-    from autogrd_kb.advice.loading import served_model
-
     served = served_model(metric)
     if served is None or not served[1].datasets:
         return None
@@ -196,6 +191,6 @@ def arena_of(metric: Metric, level: str) -> Arena | None:
 
 
 @lru_cache(maxsize=12)
-def _arena(stored: TrainedModel, model: "Model", level: str, revision: int) -> Arena:
+def _arena(stored: TrainedModel, model: Model, level: str, revision: int) -> Arena:
     """`revision` is only part of the cache's key."""
     return Arena(stored, model, level)

@@ -11,7 +11,6 @@ from benchmarks.speed.delgado import read_arrays
 from benchmarks.speed.row import Row
 from benchmarks.speed.timing import best_seconds
 from ranking import count_orbits, embed
-from ranking.embedding import warm_up
 from ranking.embedding.forest import DEPTH, TREES, forest_leaves
 from ranking.embedding.graph import count_shared_leaves, strongest_pairs
 from ranking.embedding.inputs import prepare
@@ -23,7 +22,6 @@ MEMORY_MB = 500
 
 
 def measure(data: Path) -> Iterator[Row]:
-    warm_up()
     yield against_orca(data, "arrhythmia", at_least_faster=100)
     yield against_orca(data, "statlog-german-credit", at_least_faster=1000)
     yield against_forest(data, LARGEST, at_most=1.25)

@@ -15,7 +15,7 @@ from sklearn.model_selection import train_test_split
 from benchmarks.speed.delgado import read_arrays
 from benchmarks.speed.row import Row
 from benchmarks.speed.timing import best_seconds
-from ranking.embedding import embed
+from ranking import embed
 from ranking.embedding.gcm import to_vector
 from ranking.profiles.profile import EMBEDDING_VERSION
 from ranking.rules import learn_meta_rules, warm_up

@@ -30,9 +30,3 @@ def embed(
     leaves = forest_leaves(features, target, known_task, seed)
     adjacency = strongest_pairs(count_shared_leaves(leaves), seed)
     return graphlet_correlations(count_orbits(adjacency))
-
-
-def warm_up() -> None:
-    """Compile the kernels, or load them from the cache, ahead of the first real table."""
-    rows = np.arange(12)
-    embed(rows[:, None], rows % 3, Task.CLASSIFICATION)

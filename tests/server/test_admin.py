@@ -40,6 +40,14 @@ def test_a_dataset_is_reembedded_and_one_without_a_file_says_why_not(browser, ta
     assert Job.objects.get(kind="profile", state="queued").dataset_id == table
 
 
+def test_a_job_is_cancelled_and_retried(browser, owner):
+    job = Job.objects.get(dataset=owner.add_table())
+    assert "Only a failed or cancelled job" in act(browser, Job, "retry", [job.pk])
+    act(browser, Job, "cancel", [job.pk])
+    act(browser, Job, "retry", [job.pk])
+    assert [each.state for each in Job.objects.all()] == ["queued", "cancelled"]
+
+
 def test_editing_and_deleting_a_dataset_are_audited_and_retrain(browser, taught):
     form = {"name": "renamed", "group": "", "visibility": "private", "source": ""}
     browser.post(page(Dataset, "change", taught[0]), form)
