@@ -50,7 +50,7 @@ _HOMES = {"Advice": "advice", "Client": "client.client", "recommend": "offline"}
 
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use: `--help` needs none of them, and the client needs no scikit-learn.
+    # Imported on first use: `--help` needs none of them, and the client needs no pandas.
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)
     if name not in __all__:

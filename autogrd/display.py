@@ -7,6 +7,7 @@ from typing import Any
 from autogrd import text
 from ranking.advice.advice import Advice, AlgorithmPick, FiredRule
 from ranking.records import Status
+from ranking.words import counted
 
 SHOWN = 10
 _CONTEXT_SHOWN = 3
@@ -43,7 +44,7 @@ def _title(advice: Advice, model: Mapping[str, Any] | None) -> str:
     if model is None:
         return title
     source = "the starter pack" if model["version"] == "starter" else f"model {model['version']}"
-    return f"{title}, from {source} ({text.counted(model['datasets'], 'dataset')})"
+    return f"{title}, from {source} ({counted(model['datasets'], 'dataset')})"
 
 
 def _table(advice: Advice, shown: int) -> tuple[list[str], list[list[str]]]:

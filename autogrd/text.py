@@ -45,7 +45,3 @@ def page(*parts: str) -> str:
 def printable(text: str) -> str:
     """A file's names and cells must not be able to move the cursor or break a line."""
     return "".join(character if character.isprintable() else " " for character in text)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

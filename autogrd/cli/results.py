@@ -11,6 +11,7 @@ from autogrd import text
 from autogrd.cli import options
 from autogrd.errors import InputError
 from ranking.records import Status
+from ranking.words import counted
 
 if TYPE_CHECKING:
     from autogrd.client.records import ImportReceipt, Receipt
@@ -108,7 +109,7 @@ def _typed(value: str) -> Any:
 
 
 def _receipt_text(receipt: "Receipt", verb: str) -> str:
-    summary = f"{verb} {text.counted(receipt.created, 'result')}"
+    summary = f"{verb} {counted(receipt.created, 'result')}"
     if receipt.created == len(receipt.ids) == 1:
         summary += f" (id {receipt.ids[0]})"
     if receipt.repeated:
@@ -125,7 +126,7 @@ def _import_text(receipt: "ImportReceipt", dry_run: bool) -> str:
         for each in receipt.errors[:_ERRORS_SHOWN]
     ]
     return text.page(
-        f"Read {text.counted(receipt.rows, 'result')} ({receipt.format}).",
+        f"Read {counted(receipt.rows, 'result')} ({receipt.format}).",
         text.table(["Field", "From"], receipt.mapping.items()),
         text.section("Warnings", receipt.warnings),
         text.section("Problems", problems)
@@ -145,4 +146,4 @@ def retract(ids: tuple[int, ...], reason: str, url: str | None) -> None:
       autogrd retract 4051 4052 --reason "the target had leaked"
     """
     with autogrd.Client(url) as client:
-        click.echo(f"Retracted {text.counted(client.retract(ids, reason), 'result')}.")
+        click.echo(f"Retracted {counted(client.retract(ids, reason), 'result')}.")

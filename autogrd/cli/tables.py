@@ -12,6 +12,7 @@ from autogrd import text
 from autogrd.cli import options
 from autogrd.options import reading_from
 from ranking.rankers.methods import DEFAULT_METHOD, METHODS
+from ranking.words import counted
 
 if TYPE_CHECKING:
     from ranking.tables.inspection import Inspection
@@ -102,7 +103,7 @@ def inspect(file: str, as_json: bool, target: str | None, task: str | None, **re
 
 
 def _inspection_text(found: "Inspection") -> str:
-    size = f"{text.counted(found.rows, 'row')}, {text.counted(len(found.columns), 'column')}"
+    size = f"{counted(found.rows, 'row')}, {counted(len(found.columns), 'column')}"
     if found.target is None:
         hint = f" It may be {found.suggested_target!r}." if found.suggested_target else ""
         aim = f"Name the column to predict with --target.{hint}"

@@ -1,1 +1,1 @@
-"""The Python client of a knowledge base. Nothing here imports scikit-learn until it must."""
+"""The Python client of a knowledge base. Nothing here imports pandas until it must."""

@@ -1,6 +1,6 @@
 """Stored datasets, and the tables behind them: uploaded, or kept on this machine.
 
-The imports inside methods load pandas and scikit-learn, which uploading a file does not need.
+The imports inside methods load pandas and numba, which uploading a file does not need.
 """
 
 import os

@@ -105,7 +105,7 @@ def _named(algorithm: Any) -> Row:
         return {"algorithm": algorithm}
     if not hasattr(algorithm, "get_params") or isinstance(algorithm, type):
         raise InputError(f"An algorithm is a name or an estimator, not {algorithm!r:.60}.")
-    from autogrd.client.estimators import identify  # it loads scikit-learn
+    from autogrd.client.estimators import identify  # it loads pandas
 
     name, params = identify(algorithm)
     return {"algorithm": name, "params": params}

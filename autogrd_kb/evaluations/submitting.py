@@ -17,6 +17,7 @@ from autogrd_kb.evaluations.flags import Row, comparison_of, stored_rows, update
 from autogrd_kb.evaluations.models import Evaluation, Flag, Source
 from autogrd_kb.evaluations.submission import FieldError, Problem, Receipt, RowsRefused, Submission
 from autogrd_kb.evaluations.vocabulary import find_dataset
+from ranking.words import counted
 
 BATCH_SIZE = 2_000
 _FLAG_NOTES = {
@@ -136,7 +137,7 @@ def _announce(
 ) -> None:
     counts = Counter(evaluation.dataset_id for evaluation in fresh)
     for pk, count in counts.items():
-        detail = f"{Source(source).label}: {_results(count)}"
+        detail = f"{Source(source).label}: {counted(count, 'result')}"
         audit.record(user, Action.RESULTS_ADDED, datasets[pk], detail, dataset_id=pk)
     note_change(*(datasets[pk] for pk in counts))
 
@@ -149,19 +150,15 @@ def _notes(outcomes: Sequence[Row], fresh: Sequence[Row], stored: Sequence[Row])
     notes = []
     if alone := sum(len(rivals[comparison_of(row)]) < 2 for row in fresh):
         notes.append(
-            f"Nothing to be compared with yet: {_results(alone)}. A result counts once another "
-            "algorithm has one on the same dataset, metric and protocol."
+            f"Nothing to be compared with yet: {counted(alone, 'result')}. A result counts once "
+            "another algorithm has one on the same dataset, metric and protocol."
         )
     if retracted := sum(row.retracted_at is not None for row in outcomes):
-        notes.append(f"Sent before, and still retracted: {_results(retracted)}.")
+        notes.append(f"Sent before, and still retracted: {counted(retracted, 'result')}.")
     flagged = Counter(row.flag for row in fresh)
     notes += [
-        f"Flagged: {_results(flagged[flag])} {text}."
+        f"Flagged: {counted(flagged[flag], 'result')} {text}."
         for flag, text in _FLAG_NOTES.items()
         if flagged[flag]
     ]
     return notes
-
-
-def _results(count: int) -> str:
-    return f"{count:,} result{'' if count == 1 else 's'}"

@@ -117,7 +117,8 @@ class _Definition:
 
 def _standalone_definitions() -> dict[str, _Definition]:
     source = Path(__file__).with_name("standalone.py").read_text("utf-8")
-    modules, names, found = {}, {}, {}
+    names: dict[str, Name] = {}
+    modules, found = {}, {}
     for node in ast.parse(source).body:
         match node:
             case ast.Import(names=[alias]):

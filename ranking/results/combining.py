@@ -11,7 +11,7 @@ from ranking.records import Status
 from ranking.results.extraction import Extracted
 from ranking.results.imported import ImportedResult
 from ranking.results.names import name_key
-from ranking.tables.names import listed
+from ranking.words import listed
 
 
 def average_folds(found: Sequence[Extracted]) -> tuple[list[ImportedResult], list[str]]:

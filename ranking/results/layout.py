@@ -12,8 +12,8 @@ from ranking.results.fields import Fields, Tool
 from ranking.results.imported import ImportOptions
 from ranking.results.names import recognise, split_call
 from ranking.results.scores import Score, find_score
-from ranking.tables.names import listed
 from ranking.tasks import Task
+from ranking.words import listed
 
 Record = Mapping[str, str]
 

@@ -15,11 +15,12 @@ from ranking.results.imported import ImportedResult, ImportOptions, ResultsFile
 from ranking.results.layout import Record, ResultsLayout, find_layout
 from ranking.results.scores import find_score
 from ranking.tables.formats import open_source
-from ranking.tables.names import counted, folded, listed
+from ranking.tables.names import folded
 from ranking.tables.records import text_records
 from ranking.tables.source import Source
 from ranking.tables.table import ReadOptions
 from ranking.tasks import Task
+from ranking.words import counted, listed
 
 _FOLD_ROWS_PER_RESULT = 10  # how far past the limit a file may go if its rows will be averaged
 

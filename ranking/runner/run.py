@@ -1,7 +1,7 @@
 """The outcome of cross-validating one configuration, and the limits that it ran under."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from ranking.metrics import metrics_of
@@ -32,7 +32,7 @@ class Run:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(**data | {"status": Status(data["status"])})
+        return replace(cls(**data), status=Status(data["status"]))
 
     def results(self, dataset: str, task: Task, protocol: str) -> list[Result]:
         """One for each metric. A failed run has failed in them all."""

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 
 from ranking.errors import InputError
 from ranking.tables import dates, numbers
-from ranking.tables.names import listed
 from ranking.tables.spelling import MISSING, MISSING_VALUE, NO, YES, Kind, Spelling
 from ranking.tables.table import ColumnType, ReadOptions
 from ranking.tasks import Task
+from ranking.words import listed
 
 # A column of many different numbers or dates stays one despite some stray words: a small share
 # of its cells, or a few words used often ("unknown", "<0.1").

@@ -9,8 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ranking.tables.names import counted, folded, listed
+from ranking.tables.names import folded
 from ranking.tables.spelling import Kind, Spelling
+from ranking.words import counted, listed
 
 _MISSING_CODE = np.uint64(2**64 - 1)
 _EXAMPLES = 3

@@ -12,10 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ranking.tables.candidates import readings_of
-from ranking.tables.names import listed
 from ranking.tables.source import Source
 from ranking.tables.spelling import Spelling
 from ranking.tables.table import ColumnType, ReadOptions
+from ranking.words import listed
 
 
 @dataclass(frozen=True)

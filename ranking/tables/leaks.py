@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ranking.sampling import sample_rows
-from ranking.tables.names import listed
 from ranking.tasks import Task
+from ranking.words import listed
 
 _ROWS = 3000
 # The disagreement that may remain, as a share of that between rows in random order. For a

@@ -2,10 +2,11 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import count
 
 from ranking.errors import InputError
+from ranking.words import listed
 
 
 def distinct_names(given: Sequence[str]) -> tuple[tuple[str, ...], frozenset[str], tuple[str, ...]]:
@@ -56,14 +57,3 @@ def find_column(wanted: object, names: Sequence[str], role: str) -> str:
 
 def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
-def listed(values: Iterable[str], most: int = 5) -> str:
-    """Users' words for a message: quoted, and cut short."""
-    every = list(values)
-    shown = ", ".join(repr(text if len(text) <= 60 else text[:57] + "...") for text in every[:most])
-    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -12,10 +12,10 @@ from ranking.tables.columns import feature_values
 from ranking.tables.formats import Readable, file_name, open_source
 from ranking.tables.leaks import leak_warnings
 from ranking.tables.loader import loader_code
-from ranking.tables.names import listed
 from ranking.tables.reading import Reading, read_source
 from ranking.tables.spelling import Kind
 from ranking.tables.table import Column, ColumnType, Layout, ReadOptions, Table
+from ranking.words import listed
 
 
 def read_table(

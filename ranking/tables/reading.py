@@ -18,7 +18,7 @@ from ranking.tables.columns import (
     judge_column,
 )
 from ranking.tables.inference import Spellings, infer_spellings
-from ranking.tables.names import counted, find_column, listed
+from ranking.tables.names import find_column
 from ranking.tables.reservoir import Reservoir
 from ranking.tables.rows import Rows, holds
 from ranking.tables.source import Source
@@ -27,6 +27,7 @@ from ranking.tables.survey import Survey, survey
 from ranking.tables.table import Column, ColumnType, ReadOptions
 from ranking.tables.target import Target, understand_target
 from ranking.tasks import Task
+from ranking.words import counted, listed
 
 MAX_ROWS = 50_000
 _MAX_CELLS = 10_000_000  # a wide table keeps fewer rows,

@@ -17,6 +17,7 @@ from django.utils.timesince import timesince
 
 from ranking.families import find_family
 from ranking.tasks import Task
+from ranking.words import counted
 
 register = template.Library()
 
@@ -56,11 +57,7 @@ def duration(seconds: float | timedelta | None) -> str:
     return f"{seconds:.{int(seconds < 10)}f} s"
 
 
-@register.filter
-def count(number: int, noun: str) -> str:
-    """`3|count:"row"` is "3 rows". An irregular noun is given as "class,classes"."""
-    one, _, several = noun.partition(",")
-    return f"{number:,} {one if number == 1 else several or one + 's'}"
+register.filter("count", counted)
 
 
 @register.filter

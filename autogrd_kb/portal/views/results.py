@@ -19,9 +19,10 @@ from autogrd_kb.portal.forms.results import ResultForm, RetractionForm
 from autogrd_kb.portal.forms.switches import ResultFilters
 from autogrd_kb.portal.lists import export_query, paged, wanted_export
 from autogrd_kb.portal.remembering import remembered
-from autogrd_kb.portal.templatetags.portal import count, some
+from autogrd_kb.portal.templatetags.portal import some
 from autogrd_kb.portal.views.advice import dataset_context
 from ranking.errors import InputError
+from ranking.words import counted
 
 RETRACTIONS_SHOWN = 10
 _EXPORTED = (
@@ -100,7 +101,7 @@ def retraction(request: Request) -> HttpResponseBase:
         except InputError as error:
             form.add_error(None, str(error))
         else:
-            messages.success(request, f"Retracted {count(retracted, 'result')}.")
+            messages.success(request, f"Retracted {counted(retracted, 'result')}.")
             return redirect(back)
     summary = chosen.aggregate(total=Count("pk"), newest=Max("pk"))
     if not summary["total"]:
@@ -111,7 +112,7 @@ def retraction(request: Request) -> HttpResponseBase:
 
 
 def announce(request: Request, receipt: Receipt) -> None:
-    said = [f"Stored {count(receipt.created, 'result')}."]
+    said = [f"Stored {counted(receipt.created, 'result')}."]
     if receipt.repeated:
         said.append(f"Skipped {receipt.repeated:,} that had been stored before.")
     if receipt.new_algorithms:

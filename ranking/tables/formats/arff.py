@@ -14,9 +14,10 @@ from ranking.limits import Limits
 from ranking.tables.dates import ISO, parse_dates
 from ranking.tables.formats import code
 from ranking.tables.formats.encoding import Text
-from ranking.tables.names import counted, distinct_names
+from ranking.tables.names import distinct_names
 from ranking.tables.source import LoaderNeeds, Source, batch_rows, text_batch
 from ranking.tables.table import ColumnType
+from ranking.words import counted
 
 START = re.compile(r"(?:\s*+%[^\r\n]*+)*+\s*@(?:relation|attribute)\b", re.IGNORECASE)
 

@@ -20,9 +20,9 @@ from ranking.tables.formats.dialect import DELIMITERS, LONGEST_ROW, SPACES, Dial
 from ranking.tables.formats.encoding import Text
 from ranking.tables.formats.header import HEAD_ROWS, Heading, filled, find_heading
 from ranking.tables.formats.packing import CHUNK
-from ranking.tables.names import counted
 from ranking.tables.source import LoaderNeeds, Source, batch_rows, text_batch
 from ranking.tables.table import ReadOptions
+from ranking.words import counted
 
 _HEAD_BYTES = 256 * 2**10
 _FEWEST_HEAD_LINES = 20

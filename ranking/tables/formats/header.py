@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ranking.tables.dates import LOOKS_LIKE_DATE
-from ranking.tables.names import counted, distinct_names, folded
+from ranking.tables.names import distinct_names, folded
 from ranking.tables.numbers import ANY_NUMBER
 from ranking.tables.spelling import MISSING_VALUE
 from ranking.tables.table import ReadOptions
+from ranking.words import counted
 
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 100

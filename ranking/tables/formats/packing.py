@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from ranking.errors import InputError
 from ranking.limits import Limits
-from ranking.tables.names import listed
+from ranking.words import listed
 
 CHUNK = 2**20
 _STREAMS: dict[str, tuple[tuple[bytes, ...], Callable[[Path], Any]]] = {
