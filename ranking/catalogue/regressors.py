@@ -221,7 +221,7 @@ REGRESSORS = (
                 cv=_FOLDS,
             )
         ),
-        probes=("linear", "kernel-smooth", "boosting-deep", "extra-trees", "blend"),
+        probes=("stack",),
     ),
     Configuration(
         "svm-rbf-soft",
@@ -266,7 +266,7 @@ REGRESSORS = (
             ),
             normalize_y=True,
         ),
-        probes=("kernel-smooth", "kernel-sharp", "linear"),
+        probes=("gaussian-process",),
         max_rows=800,
     ),
     Configuration(
@@ -277,7 +277,7 @@ REGRESSORS = (
         pipeline.make_pipeline(
             kernel_approximation.Nystroem(n_components=300, random_state=0), _ridge()
         ),
-        probes=("kernel-smooth", "kernel-sharp"),
+        probes=("kernel-approximate",),
         fast_to_predict=True,
     ),
     Configuration(
@@ -319,7 +319,7 @@ REGRESSORS = (
         "huber",
         "Linear regression under the Huber loss, for a target with outliers.",
         _scaled(linear_model.HuberRegressor(alpha=1.0)),
-        probes=("linear",),
+        probes=("robust",),
         interpretable=True,
         fast_to_predict=True,
     ),

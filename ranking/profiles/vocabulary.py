@@ -29,6 +29,9 @@ CONSTANT_PROBE = "constant"  # what any model must beat: it gives the losses the
 PROBES = {
     "linear": "linear",
     "linear-ranked": "linear-on-ranks",
+    "linear-loose": "barely penalised linear",
+    "least-squares": "least-squares",
+    "robust": "robust linear",
     "discriminant": "discriminant",
     "additive": "additive spline",
     "quadratic": "quadratic",
@@ -37,6 +40,8 @@ PROBES = {
     "kernel-smooth": "smooth kernel",
     "kernel-sharp": "sharp kernel",
     "kernel-ranked": "kernel-on-ranks",
+    "kernel-approximate": "approximate kernel",
+    "gaussian-process": "Gaussian process",
     "network": "neural network",
     "tree": "single-tree",
     "forest": "random forest",
@@ -44,4 +49,5 @@ PROBES = {
     "boosting-shallow": "shallow boosting",
     "boosting-deep": "deep boosting",
     "blend": "blended",
+    "stack": "stacked",
 }

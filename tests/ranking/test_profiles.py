@@ -4,13 +4,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, RidgeCV
 
 from ranking.errors import InputError
 from ranking.metrics import metrics_of
 from ranking.profiles.codec import profile_from_json, profile_to_json
 from ranking.profiles.compute import compute_profile
-from ranking.profiles.probes import descent, learners, trees
+from ranking.profiles.probes import descent, linear, trees
+from ranking.profiles.probes.ridge import PENALTIES, tuned_ridge
 from ranking.profiles.vocabulary import PROBES, STATISTICS
 from ranking.rankers.features import features_of
 from ranking.tasks import Task
@@ -80,7 +81,7 @@ def test_a_probe_that_fails_is_missing(monkeypatch):
     def singular(sample):
         raise np.linalg.LinAlgError
 
-    monkeypatch.setattr(learners, "quadratic", singular)
+    monkeypatch.setattr(linear, "quadratic", singular)
 
     probes = profile_of(shaped(lambda a, *_: a), Task.REGRESSION).probes
 
@@ -99,6 +100,34 @@ def test_the_logistic_probe_equals_scikit_learns(classes):
     np.testing.assert_allclose(
         own, LogisticRegression(C=0.05).fit(X, y).predict_proba(X), atol=0.01
     )
+
+
+@pytest.mark.parametrize(("columns", "noise"), [(5, 0.01), (5, 3), (80, 1)])
+def test_the_ridge_probe_equals_scikit_learns(columns, noise):
+    random = np.random.default_rng(0)
+    X, unseen = random.normal(size=(2, 40, columns))
+    y = X[:, :2] + noise * random.normal(size=(40, 2))
+
+    expected = RidgeCV(PENALTIES).fit(X, y).predict(unseen)
+
+    np.testing.assert_allclose(tuned_ridge(X, y, unseen), expected, atol=1e-8)
+
+
+def test_the_gaussian_process_probe_follows_a_smooth_target_far_closer_than_a_fixed_kernel():
+    profile = profile_of(shaped(lambda a, b, c, d: np.sin(a) + b * c), Task.REGRESSION)
+
+    errors = probe_scores(profile, "rmse")
+    assert errors["gaussian-process"] < errors["kernel-sharp"] / 4
+
+
+def test_the_robust_probe_ignores_wild_targets():
+    wild = 50 * (np.arange(300) % 20 == 0)
+
+    profile = profile_of(shaped(lambda a, b, *_: a - b + wild), Task.REGRESSION)
+
+    errors = probe_scores(profile, "mae")
+    assert errors["robust"] == pytest.approx(wild.mean(), rel=0.02)
+    assert errors["linear"] > 1.5 * wild.mean()
 
 
 def test_the_tree_probes_predict_about_as_well_as_scikit_learns():

@@ -1,0 +1,79 @@
+"""Every probe, with its settings. Each is a cheap likeness of some entries of the catalogue.
+
+A probe gives held-out probabilities, or values of the standardised target.
+"""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from ranking.profiles.probes import descent, ensembles, gaussian, kernels, linear
+from ranking.profiles.probes.sample import Sample
+from ranking.profiles.vocabulary import CONSTANT_PROBE
+
+Learners = dict[str, Callable[[], np.ndarray]]
+
+_GAUSSIAN_PROCESS_ROWS = 800  # as for the catalogue's
+_BLENDED = ("boosting-deep", "extra-trees", "kernel-sharp")
+_STACKED_CLASSIFIERS = ("linear", "neighbours", "extra-trees")
+_STACKED_REGRESSORS = ("linear", "kernel-approximate", "boosting-deep", "extra-trees")
+
+
+def learners(sample: Sample) -> Learners:
+    plain, ranked = sample.encoded.standardised, sample.encoded.ranked
+    distances = kernels.squared_distances(plain)
+    chosen: Learners = {
+        CONSTANT_PROBE: lambda: _constant(sample),
+        "linear": lambda: linear.linear(sample, plain, 0.5),
+        "linear-ranked": lambda: linear.linear(sample, ranked, 0.08),
+        "additive": lambda: linear.additive(sample),
+        "quadratic": lambda: linear.quadratic(sample),
+        "neighbours": lambda: kernels.neighbours(sample, distances),
+        "kernel-smooth": lambda: kernels.kernel_ridge(sample, distances, 0.4, 0.5),
+        "kernel-sharp": lambda: kernels.kernel_ridge(sample, distances, 1.0, 0.04),
+        "kernel-ranked": lambda: kernels.kernel_ridge(
+            sample, kernels.squared_distances(ranked), 0.8, 0.3
+        ),
+        "kernel-approximate": lambda: kernels.approximate_kernel(sample),
+        "network": lambda: _network(sample),
+        "forest": lambda: ensembles.forest(sample, 32, 0.3, 1 if sample.classify else 2),
+        "extra-trees": lambda: ensembles.forest(sample, 32, 0.6, 2, random_cuts=True),
+        "boosting-shallow": lambda: ensembles.boosting(sample, 50, 0.18, 2),
+        "boosting-deep": lambda: ensembles.boosting(sample, 50, 0.14, 5),
+        "tree": lambda: ensembles.forest(sample, 1, 1, 5),
+    }
+    if sample.classify:
+        chosen["linear-loose"] = lambda: linear.linear(sample, plain, 30)
+        chosen["least-squares"] = lambda: linear.least_squares(sample)
+        chosen["discriminant"] = lambda: gaussian.discriminant(sample)
+        chosen["naive-bayes"] = lambda: gaussian.naive_bayes(sample)
+    else:
+        chosen["robust"] = lambda: linear.robust(sample)
+        if len(sample.target) <= _GAUSSIAN_PROCESS_ROWS:
+            chosen["gaussian-process"] = lambda: kernels.gaussian_process(sample)
+    return chosen
+
+
+def mixtures(sample: Sample, predictions: Mapping[str, np.ndarray]) -> Learners:
+    """The probes that are made from the others' predictions, if those are there."""
+    chosen: Learners = {}
+    if predictions.keys() >= set(_BLENDED):
+        chosen["blend"] = lambda: np.mean([predictions[name] for name in _BLENDED], axis=0)
+    stacked = _STACKED_CLASSIFIERS if sample.classify else _STACKED_REGRESSORS
+    if predictions.keys() >= set(stacked):
+        chosen["stack"] = lambda: ensembles.stack(sample, [predictions[name] for name in stacked])
+    return chosen
+
+
+def _constant(sample: Sample) -> np.ndarray:
+    outputs = sample.outputs
+    return sample.held_out(lambda train, test: np.tile(outputs[train].mean(axis=0), (len(test), 1)))
+
+
+def _network(sample: Sample) -> np.ndarray:
+    features, outputs = sample.encoded.standardised, sample.outputs
+    return sample.held_out(
+        lambda train, test: descent.network(
+            features[train], outputs[train], features[test], sample.classify
+        )
+    )
