@@ -44,7 +44,7 @@ from ranking.tables import ReadOptions, Table, read_index, read_table
 from ranking.tables.index import IndexEntry
 from ranking.tasks import Task
 
-TABLES_PER_TASK = 20
+TABLES_PER_TASK = 40
 ROWS, MAX_FEATURES, MAX_CLASSES = range(300, 3001), 50, 10
 LOSSES = {Task.CLASSIFICATION: "log_loss", Task.REGRESSION: "rmse"}
 SEARCH = "Cross-validating the whole catalogue"

@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.quality.sources import Sources, header, line, metric_named, table_rows
+from ranking.catalogue import configurations
 from ranking.metrics import DEFAULT_METRICS
 from ranking.profiles.compute import compute_profile
 from ranking.rankers.auto import AutoRanker
@@ -42,9 +43,10 @@ def measure(sources: Sources) -> Iterator[str]:
             for n, t in enumerate(ours)
         ]
         results = []
+        rivals = [each for each in configurations(whole.task) if each.name in RIVALS]
         for dataset, table in zip(datasets, ours, strict=True):
             run = CrossValidation(table, runner_folds(table))
-            scores = {name: run(name).scores[metric.name] for name in RIVALS}
+            scores = {rival.name: run(rival).scores[metric.name] for rival in rivals}
             best = (
                 max(scores.values()) * 1.03
                 if metric.higher_is_better

@@ -12,7 +12,7 @@ from ranking import rules
 from ranking.advice import storage
 from ranking.metrics import Metric
 from ranking.rankers import art, autogrd, average, baselines, knn
-from ranking.rankers.auto import AutoRanker, caution, ranker, regression, space
+from ranking.rankers.auto import AutoRanker, caution, ranker, regression, relatives, space
 from ranking.rankers.evidence import Evidence
 from ranking.rankers.features import Features
 from ranking.rankers.fit_times import FitTimes
@@ -140,5 +140,5 @@ STORED_CLASSES = (
     *(average.AverageRanker, autogrd.AutoGRDRanker, knn.NeighboursRanker, art.ARTRanker),
     *(baselines.AlwaysRandomForest, baselines.BestProbeWins, Forest, MetaFeatures, QuantileScale),
     *(AutoRanker, ranker.Learned, regression.RegretRegression, regression.Basis, caution.Caution),
-    *(space.Space, space.Centring),
+    *(space.Space, space.Centring, relatives.Relatives),
 )

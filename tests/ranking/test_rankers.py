@@ -19,7 +19,7 @@ from ranking.rankers.methods import BASELINES, METHODS
 from ranking.rankers.registry import RANKERS
 from ranking.records import KnownDataset, Records, Result
 from ranking.tasks import Task
-from tests.ranking.worlds import ACCURACY, LOG_LOSS, from_scores, profile, two_kinds
+from tests.ranking.worlds import ACCURACY, FAMILIES, LOG_LOSS, from_scores, profile, two_kinds
 
 every_method = pytest.mark.parametrize("method", METHODS)
 
@@ -122,23 +122,30 @@ def test_auto_falls_back_to_the_average_ranking_when_profiles_tell_nothing():
     assert "probes" in AutoRanker.fit(gather(two_kinds(), ACCURACY)).uses
 
 
-def test_a_newcomer_is_advised_only_near_the_related_tables_where_it_won():
+def snapshot(month):
+    return profile("flat", 7, rows=40_000 + month)
+
+
+def with_ten_snapshots(scores):
     base = two_kinds(60)
-
-    def related(seed):
-        return profile("flat", 7, rows=40_000 + seed)
-
-    datasets = [KnownDataset(f"ours-{n}", f"ours-{n}", "ours", related(n)) for n in range(10)]
-    scores = {"newcomer": 0.95, "logistic-ridge": 0.9, "xgboost-deep": 0.76}
+    datasets = [KnownDataset(f"ours-{n}", f"ours-{n}", "ours", snapshot(n)) for n in range(10)]
     results = [Result(d.key, name, "accuracy", v) for d in datasets for name, v in scores.items()]
-    records = Records(
-        [*base.datasets, *datasets],
-        [*base.results, *results],
-        base.families | {"newcomer": "other"},
-    )
+    families = base.families | {"newcomer": "other"}
+    return Records([*base.datasets, *datasets], [*base.results, *results], families)
 
-    assert "newcomer" in order("auto", records, related(11))[:3]
+
+def test_a_newcomer_is_advised_only_near_the_related_tables_where_it_won():
+    records = with_ten_snapshots({"newcomer": 0.95, "logistic-ridge": 0.9, "xgboost-deep": 0.76})
+
+    assert "newcomer" in order("auto", records, snapshot(11))[:3]
     assert order("auto", records, profile("bumpy"))[0] == "xgboost-deep"
+
+
+def test_what_won_on_ten_snapshots_leads_on_the_next_though_it_loses_everywhere_else():
+    records = with_ten_snapshots(dict.fromkeys(FAMILIES, 0.8) | {"knn-close": 0.9})
+
+    assert order("auto", records, snapshot(11))[0] == "knn-close"
+    assert order("auto", records, profile("bumpy"))[-1] == "knn-close"
 
 
 def test_the_second_pick_is_not_a_near_copy_of_the_first():

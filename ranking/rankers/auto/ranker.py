@@ -9,6 +9,7 @@ import numpy as np
 from ranking.rankers.auto.caution import Caution
 from ranking.rankers.auto.outlook import Outlook
 from ranking.rankers.auto.regression import RegretRegression, column_means, root_regrets
+from ranking.rankers.auto.relatives import Relatives
 from ranking.rankers.average import AverageRanker
 from ranking.rankers.evidence import Evidence
 from ranking.rankers.features import Features
@@ -31,14 +32,19 @@ _PLACE_WEIGHTS = np.array([0.6, 0.25, 0.15])  # steadier to judge by than the fi
 @dataclass(frozen=True, eq=False)
 class Learned:
     regression: RegretRegression
+    relatives: Relatives
     caution: Caution
 
     @classmethod
     def fit(cls, evidence: Evidence, uses: Uses) -> Self:
-        return cls(RegretRegression.fit(evidence, uses), Caution.fit(evidence))
+        regression, caution = RegretRegression.fit(evidence, uses), Caution.fit(evidence)
+        errors = root_regrets(evidence) - regression.predict(evidence.features)
+        relatives = Relatives.fit(caution.space.locate(evidence.features), errors)
+        return cls(regression, relatives, caution)
 
     def scores(self, features: Features) -> np.ndarray:
-        return -self.caution.temper(self.regression.predict(features), features)
+        correction = self.relatives.correction(self.caution.space.locate(features))
+        return -self.caution.temper(self.regression.predict(features) + correction, features)
 
 
 @dataclass(frozen=True, eq=False)

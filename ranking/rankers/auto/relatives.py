@@ -1,0 +1,36 @@
+"""Learn from a dataset's close relatives what the general model gets wrong on them.
+
+Ten snapshots of one table weigh as one dataset in the general model. On an eleventh they are the
+best evidence there is. Relatives are told by their profiles, so nobody has to declare them.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from ranking.rankers.auto.space import Points
+
+# Two samples of one table are about half this far apart in their statistics. A table's nearest
+# stranger in the starter pack is about twice as far.
+_REACH = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Relatives:
+    points: np.ndarray
+    errors: np.ndarray  # (datasets, candidates): the general model's, and NaN for what was not run
+
+    @classmethod
+    def fit(cls, points: Points, errors: np.ndarray) -> Self:
+        return cls(_coordinates(points).astype(np.float32), errors.astype(np.float32))
+
+    def correction(self, points: Points) -> np.ndarray:
+        """The relatives' mean error. The general model counts as one more of them, with none."""
+        kinship = np.exp(-cdist(_coordinates(points), self.points, "sqeuclidean"))
+        return kinship @ np.nan_to_num(self.errors) / (kinship @ ~np.isnan(self.errors) + 1)
+
+
+def _coordinates(points: Points) -> np.ndarray:
+    return np.hstack([points.statistics / _REACH, points.probes])
