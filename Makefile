@@ -10,7 +10,7 @@ run: $(VENV)/.installed
 	AUTOGRD_DATA_DIR="$${AUTOGRD_DATA_DIR:-.data}" exec $(BIN)/autogrd serve --host $(HOST) --port $(PORT)
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -m "not (slow or team or browser)" $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "not (slow or team or browser)" $(ARGS)
 	@echo "Left out: slow tests, and those that need PostgreSQL, Redis or a browser. 'make test-all' runs them."
 
 test-all: $(VENV)/.installed-dev

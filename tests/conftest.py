@@ -18,6 +18,8 @@ for _name in list(os.environ):
     if _name == "REDIS_URL" or (_name.startswith("AUTOGRD_") and _name != "AUTOGRD_THREADS"):
         del os.environ[_name]
 os.environ.update(AUTOGRD_DATA_DIR=_folder, DJANGO_SETTINGS_MODULE="tests.settings")
+# Tests run side by side, and OpenMP threads that wait for a busy core are very slow.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 django.setup()
 
 pytest_plugins = ["tests.harness.fixtures", "tests.harness.no_skips"]
