@@ -69,7 +69,7 @@ def recommend(
         raise click.UsageError("A stored dataset has its own target. Leave out --target.")
 
     # Searching the libraries' objects for cycles, as they load and at exit, would take a second.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     if server or url or dataset:
         with autogrd.Client(url, progress=not quiet) as client:

@@ -5,10 +5,13 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.speed.row import Row
-from benchmarks.speed.timing import best_seconds
+from benchmarks.speed.timing import seconds
 
 TABLES = ("churn", "waveform_21")  # 5,000 rows each
+ROUNDS = 5
 
 # As lazypredict's own documentation uses it: every model, fitted once and scored on held-out rows.
 LAZYPREDICT = """
@@ -27,16 +30,13 @@ assert len(models) > 20
 def measure(data: Path) -> Iterator[Row]:
     for name in TABLES:
         file = data / "corpus" / "classification" / f"{name}.csv.gz"
-        yield Row(
-            f"`autogrd recommend`, whole process, {name} (5,000 rows)",
-            "lazypredict",
-            _seconds("-m", "autogrd", "recommend", file, "--target", "target"),
-            _seconds("-c", LAZYPREDICT, file),
-            "s",
-            at_least_faster=4,
-        )
+        own = ("-m", "autogrd", "recommend", file, "--target", "target")
+        # They take turns, to share the machine's noise, and the best run of each counts.
+        rounds = [(_seconds(*own), _seconds("-c", LAZYPREDICT, file)) for _ in range(ROUNDS)]
+        work = f"`autogrd recommend`, whole process, {name} (5,000 rows)"
+        yield Row(work, "lazypredict", *np.min(rounds, axis=0), "s", at_least_faster=4)
 
 
 def _seconds(*arguments: str | Path) -> float:
     command = [sys.executable, *arguments]
-    return best_seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+    return seconds(lambda: subprocess.run(command, check=True, capture_output=True))

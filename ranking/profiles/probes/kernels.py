@@ -18,7 +18,10 @@ def squared_distances(features: np.ndarray, precision: type = np.float32) -> np.
     centred = features - features.mean(axis=0)
     centred = (centred / np.sqrt(centred.var(axis=0).sum() + 1e-12)).astype(precision)
     norms = (centred**2).sum(axis=1)
-    return np.maximum(norms[:, None] + norms - 2 * (centred @ centred.T), 0)
+    distances = centred @ (-2 * centred.T)
+    distances += norms  # in place: fresh memory of this size costs more than the sums
+    distances += norms[:, None]
+    return np.maximum(distances, 0, out=distances)
 
 
 def neighbours(sample: Sample, distances: np.ndarray) -> np.ndarray:
@@ -34,8 +37,9 @@ def neighbours(sample: Sample, distances: np.ndarray) -> np.ndarray:
 
 def kernel_ridge(sample: Sample, distances: np.ndarray, gamma: float, penalty: float) -> np.ndarray:
     """A least-squares support vector machine, which one factorisation solves."""
-    similarity = np.exp(-gamma * np.minimum(distances, 25))  # no denormal numbers: they are slow
-    return sample.calibrated(_solved(sample, similarity, penalty))
+    exponents = np.minimum(distances, 25)  # no denormal numbers: they are slow
+    exponents *= -gamma
+    return sample.calibrated(_solved(sample, np.exp(exponents, out=exponents), penalty))
 
 
 def approximate_kernel(sample: Sample) -> np.ndarray:
@@ -72,11 +76,12 @@ def _some_rows(sample: Sample, count: int) -> np.ndarray:
 
 def _solved(sample: Sample, similarity: np.ndarray, penalty: float) -> np.ndarray:
     def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
-        columns, mean = similarity[train], sample.outputs[train].mean(axis=0)
-        system = columns.take(train, axis=1)
+        system, mean = similarity[train].take(train, axis=1), sample.outputs[train].mean(axis=0)
         system[np.diag_indices(len(train))] += penalty
-        factor = cho_factor(system.T, overwrite_a=True, check_finite=False)
+        factor = cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)
         centred = (sample.outputs[train] - mean).astype(similarity.dtype)
-        return columns.take(test, axis=1).T @ cho_solve(factor, centred, check_finite=False) + mean
+        weights = np.zeros(sample.outputs.shape, similarity.dtype)
+        weights[train] = cho_solve(factor, centred, check_finite=False)
+        return similarity[test] @ weights + mean
 
     return sample.held_out(predict)

@@ -23,24 +23,26 @@ def learners(sample: Sample) -> Learners:
     plain, ranked = sample.encoded.standardised, sample.encoded.ranked
     distances = kernels.squared_distances(plain)
     chosen: Learners = {
-        CONSTANT_PROBE: lambda: _constant(sample),
-        "linear": lambda: linear.linear(sample, plain, 0.5),
-        "linear-ranked": lambda: linear.linear(sample, ranked, 0.08),
-        "additive": lambda: linear.additive(sample),
+        # Compiled trees and factorisations release the GIL, and the others mostly hold it. They
+        # alternate, so that two threads seldom wait for each other.
+        "extra-trees": lambda: ensembles.forest(sample, 32, 0.6, 2, random_cuts=True),
+        "network": lambda: _network(sample),
         "quadratic": lambda: linear.quadratic(sample),
-        "neighbours": lambda: kernels.neighbours(sample, distances),
-        "kernel-smooth": lambda: kernels.kernel_ridge(sample, distances, 0.4, 0.5),
-        "kernel-sharp": lambda: kernels.kernel_ridge(sample, distances, 1.0, 0.04),
         "kernel-ranked": lambda: kernels.kernel_ridge(
             sample, kernels.squared_distances(ranked), 0.8, 0.3
         ),
-        "kernel-approximate": lambda: kernels.approximate_kernel(sample),
-        "network": lambda: _network(sample),
-        "forest": lambda: ensembles.forest(sample, 32, 0.3, 1 if sample.classify else 2),
-        "extra-trees": lambda: ensembles.forest(sample, 32, 0.6, 2, random_cuts=True),
-        "boosting-shallow": lambda: ensembles.boosting(sample, 50, 0.18, 2),
+        "additive": lambda: linear.additive(sample),
         "boosting-deep": lambda: ensembles.boosting(sample, 50, 0.14, 5),
+        "kernel-approximate": lambda: kernels.approximate_kernel(sample),
+        "kernel-smooth": lambda: kernels.kernel_ridge(sample, distances, 0.4, 0.5),
+        "linear": lambda: linear.linear(sample, plain, 0.5),
+        "forest": lambda: ensembles.forest(sample, 32, 0.3, 1 if sample.classify else 2),
+        "linear-ranked": lambda: linear.linear(sample, ranked, 0.08),
+        "kernel-sharp": lambda: kernels.kernel_ridge(sample, distances, 1.0, 0.04),
+        "boosting-shallow": lambda: ensembles.boosting(sample, 50, 0.18, 2),
+        "neighbours": lambda: kernels.neighbours(sample, distances),
         "tree": lambda: ensembles.forest(sample, 1, 1, 5),
+        CONSTANT_PROBE: lambda: _constant(sample),
     }
     if sample.classify:
         chosen["linear-loose"] = lambda: linear.linear(sample, plain, 30)

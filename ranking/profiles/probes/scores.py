@@ -10,6 +10,7 @@ from ranking.profiles.encoding import Encoded, by_frequency
 from ranking.profiles.probes import roster
 from ranking.profiles.probes.sample import Sample
 from ranking.profiles.profile import Probe
+from ranking.profiles.vocabulary import CONSTANT_PROBE, PROBES
 from ranking.runner.folds import make_folds
 from ranking.scoring import classification_scores, regression_scores
 from ranking.tables.table import Table
@@ -31,7 +32,8 @@ def run_probes(table: Table, rows: np.ndarray, encoded: Encoded, seed: int) -> d
     sample = _sample(table, rows, encoded, seed)
     predictions = _predictions(roster.learners(sample))
     predictions |= _predictions(roster.mixtures(sample, predictions))
-    return {name: Probe(_score(sample, p), len(sample.target)) for name, p in predictions.items()}
+    names = [name for name in (CONSTANT_PROBE, *PROBES) if name in predictions]
+    return {name: Probe(_score(sample, predictions[name]), len(sample.target)) for name in names}
 
 
 def _predictions(learners: roster.Learners) -> dict[str, np.ndarray]:
