@@ -11,8 +11,8 @@ from tests.harness.contributions import advice_for, status_of, submit
 from tests.harness.processes import wait_until
 from tests.harness.server import Server
 
-BATCH = 12
-BATCH_BYTES = range(10_000, 60_000)
+BATCH = 30  # enough that the last table, with one worker idle, counts for little
+BATCH_BYTES = range(5_000, 60_000)
 _PROFILE_AGAIN = """
 from autogrd_kb.datasets.profiling import queue_profile
 for dataset in Dataset.objects.all():

@@ -28,13 +28,12 @@ def compute_profile(
     rows = sample_rows(table.target, table.task, DEFAULT_MAX_ROWS, seed)
     encoded = encode(table, rows)
 
-    announce("statistics")
-    with threadpool_limits(1):  # these matrices are small, and threads would change the rounding
+    with threadpool_limits(1):  # the matrices are small, and BLAS threads would change the rounding
+        announce("statistics")
         statistics = compute_statistics(table, rows, encoded)
-    announce("embedding")
-    embedding = _embedding(encoded, table.target[rows], table.task, seed)
-    announce("probes")
-    with threadpool_limits(1):
+        announce("embedding")
+        embedding = _embedding(encoded, table.target[rows], table.task, seed)
+        announce("probes")
         probes = run_probes(table, rows, encoded, seed)
 
     shape = (table.rows, table.features.shape[1], len(table.classes))
