@@ -50,7 +50,9 @@ def regression_scores(truth: np.ndarray, predicted: np.ndarray) -> dict[str, flo
 def mean_scores(folds: Sequence[dict[str, float]]) -> dict[str, float]:
     """Each metric's mean over the folds in which it is defined."""
     names = dict.fromkeys(name for fold in folds for name in fold)
-    return {name: float(np.mean([fold[name] for fold in folds if name in fold])) for name in names}
+    means = {name: np.mean([fold[name] for fold in folds if name in fold]) for name in names}
+    # Rounded, so that the same hits spread differently over the folds are a tie.
+    return {name: float(f"{mean:.12g}") for name, mean in means.items()}
 
 
 def spread_probabilities(known: np.ndarray, probabilities: np.ndarray, classes: int) -> np.ndarray:

@@ -44,3 +44,16 @@ def test_a_score_that_is_undefined_in_one_fold_is_averaged_over_the_others():
 
     assert "roc_auc" not in one_class
     assert mean_scores([one_class, {"roc_auc": 0.8, "accuracy": 0.5}])["roc_auc"] == 0.8
+
+
+def test_the_same_hits_in_other_folds_are_a_tie():
+    spreads = [
+        (97, 98, 96, 99, 96),
+        (100, 95, 97, 97, 97),
+        (90, 99, 99, 99, 99),
+        (94, 98, 98, 98, 98),
+    ]
+
+    means = {mean_scores([{"accuracy": n / 120} for n in hits])["accuracy"] for hits in spreads}
+
+    assert means == {0.81}
