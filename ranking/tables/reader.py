@@ -15,6 +15,7 @@ from ranking.tables.loader import loader_code
 from ranking.tables.reading import Reading, read_source
 from ranking.tables.spelling import Kind
 from ranking.tables.table import Column, ColumnType, Layout, ReadOptions, Table
+from ranking.tables.totals import totals_warnings
 from ranking.words import listed
 
 
@@ -77,7 +78,11 @@ def build_table(reading: Reading, file: str) -> Table:
         times=_times(reading),
         groups=_groups(reading),
         columns=reading.columns,
-        warnings=reading.warnings + leak_warnings(features, values, target.task),
+        warnings=(
+            *reading.warnings,
+            *leak_warnings(features, values, target.task),
+            *totals_warnings(features, values, target.task),
+        ),
         content_hash=content_hash(reading.censuses, target.name),
         schema_hash=schema_hash(reading.censuses, target.name),
     )

@@ -54,6 +54,14 @@ def test_a_stray_word_among_numbers_is_missing_and_reported(read, tmp_path, monk
     examples.assert_loader_agrees(table, tmp_path, monkeypatch)
 
 
+def test_a_row_of_totals_that_has_a_target_draws_a_warning(read):
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(1, 9, (20, 2)), columns=["x", "y"])
+    totalled = pd.concat([frame, frame.sum().to_frame().T])
+
+    assert warned(read(totalled), "row of totals")
+    assert not warned(read(frame), "row of totals")
+
+
 def test_a_row_of_totals_does_not_turn_numbers_into_text(read, tmp_path, monkeypatch):
     table = read(with_column([1, 2, 3]) + "Total,,\n")
     assert table.layout.numbers == ("x",)
