@@ -4,7 +4,7 @@ from django.http import HttpRequest
 
 from autogrd_kb.accounts.admin_base import RecordAdmin, apply_to
 from autogrd_kb.datasets.work import cancel_job, retry_job
-from autogrd_kb.jobs.models import Job, Process
+from autogrd_kb.jobs.models import UNFINISHED, Job, Process
 
 
 @admin.register(Job)
@@ -21,7 +21,7 @@ class JobAdmin(RecordAdmin):
 
     @admin.action(description="Cancel the selected jobs")
     def cancel(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
-        apply_to(request, jobs, cancel_job, "Cancelled")
+        apply_to(request, jobs.filter(state__in=UNFINISHED), cancel_job, "Cancelled")
 
 
 @admin.register(Process)

@@ -43,7 +43,8 @@ def test_a_dataset_is_reembedded_and_one_without_a_file_says_why_not(browser, ta
 def test_a_job_is_cancelled_and_retried(browser, owner):
     job = Job.objects.get(dataset=owner.add_table())
     assert "Only a failed or cancelled job" in act(browser, Job, "retry", [job.pk])
-    act(browser, Job, "cancel", [job.pk])
+    assert "Cancelled: 1." in act(browser, Job, "cancel", [job.pk])
+    assert "Cancelled: 1." not in act(browser, Job, "cancel", [job.pk])
     act(browser, Job, "retry", [job.pk])
     assert [each.state for each in Job.objects.all()] == ["queued", "cancelled"]
 
