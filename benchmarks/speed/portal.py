@@ -32,5 +32,5 @@ def measure(data: Path) -> Iterator[Row]:
             yield Row(work, _REFERENCE, *medians(name, VISITS, cached=True), "ms", at_most=1.5)
         cold = {name: medians(name, 3, cached=False) for name in paths[0]}
         slowest = max(cold, key=lambda name: cold[name][0])
-        work = f"{slowest}, the slowest just after a change, with ten times the starter pack"
+        work = f"{slowest}, the slowest with an empty cache, with ten times the starter pack"
         yield Row(work, _REFERENCE, *cold[slowest], "ms")
