@@ -163,7 +163,8 @@ _evidence = cache(pack_evidence)
 def _search(table: Table) -> tuple[str, float]:
     start = time.process_time()
     run, losses = CrossValidation(table, runner_folds(table)), {}
-    for entry in (each for each in configurations(table.task) if each.name in runnable_on(table)):
+    runnable = runnable_on(table)
+    for entry in (each for each in configurations(table.task) if each.name in runnable):
         with suppress(ValueError):
             losses[entry.name] = run(entry).scores[LOSSES[table.task]]
     return min(losses, key=losses.__getitem__), time.process_time() - start

@@ -54,13 +54,14 @@ class CrossValidation:
         model.fit(encoded.train, train)
         seconds = encoded.seconds + time.process_time() - start
 
-        method = model.predict_proba if entry.probabilities else model.predict
+        probabilities = entry.probabilities
+        method = model.predict_proba if probabilities else model.predict
         output = method(encoded.test)
         if not np.isfinite(output).all():
             raise ValueError("The model predicted values that are not finite.")
         if self.table.task == Task.REGRESSION:
             return regression_scores(test, output), seconds
-        if not entry.probabilities:
+        if not probabilities:
             return classification_scores(test, output, None), seconds
         output = spread_probabilities(model.classes_, output, len(self.table.classes))
         return classification_scores(test, output.argmax(axis=1), output), seconds

@@ -7,6 +7,7 @@ they possibly could, that column alone predicts it.
 import numpy as np
 import pandas as pd
 
+from ranking.ranks import ranks
 from ranking.sampling import sample_rows
 from ranking.tasks import Task
 from ranking.words import listed
@@ -23,7 +24,7 @@ def leak_warnings(features: pd.DataFrame, target: np.ndarray, task: Task) -> tup
     rows = np.random.default_rng(0).permutation(sample_rows(target, task, _ROWS, seed=0))
     outcome = target[rows]
     if task == Task.REGRESSION:
-        outcome = pd.Series(outcome).rank().to_numpy()
+        outcome = ranks(outcome)
     if np.count_nonzero(outcome[1:] != outcome[:-1]) < _LEAST_EVIDENCE:
         return ()
     chance = _disagreement(outcome, task).mean()

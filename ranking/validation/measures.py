@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import rankdata
 
 from ranking.rankers.evidence import Evidence
 from ranking.rankers.holdout import regrets_in_order
+from ranking.ranks import ranks
 from ranking.validation.report import Measures
 
 _TOP_K = 10
@@ -71,7 +71,7 @@ def _interval(values: np.ndarray) -> tuple[float, float]:
 def _spearman(scores: np.ndarray, evidence: Evidence) -> np.ndarray:
     middle = (evidence.seen.sum(axis=1, keepdims=True) + 1) / 2
     predicted, actual = (
-        (rankdata(np.where(evidence.seen, values, np.inf), axis=1) - middle) * evidence.seen
+        (ranks(np.where(evidence.seen, values, np.inf).T).T - middle) * evidence.seen
         for values in (scores, evidence.scores)
     )
     spread = np.linalg.norm(predicted, axis=1) * np.linalg.norm(actual, axis=1)
