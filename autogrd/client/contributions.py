@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from autogrd.client.connection import Connection
 from autogrd.client.datasets import Datasets, Reference
-from autogrd.client.replies import Import, ImportReceipt, Receipt, from_json
+from autogrd.client.replies import ImportReceipt, Receipt, from_json
 from autogrd.client.scorers import Scorers
 from autogrd.client.scores import protocol_name, results_from, with_keys
-from autogrd.errors import InputError, Refused
+from autogrd.errors import Refused
 from autogrd.progress import Progress
 from ranking.results.codec import to_json
 from ranking.results.problems import RowsRefused
@@ -47,13 +47,6 @@ class Contributions:
             ) from None
         body = list(map(to_json, with_keys(results, key)))
         return from_json(Receipt, self._connection.post("evaluations/", body))
-
-    def retract_import(self, imported: Import | ImportReceipt | int, reason: str) -> int:
-        path = f"imports/{_id_of(imported)}/retract/"
-        return int(self._connection.post(path, {"reason": reason})["retracted"])
-
-    def restore_import(self, imported: Import | ImportReceipt | int) -> int:
-        return int(self._connection.post(f"imports/{_id_of(imported)}/restore/")["restored"])
 
     def import_file(
         self, path: str | os.PathLike[str], dataset: Reference | None, fields: Mapping[str, Any]
@@ -127,9 +120,3 @@ class Contributions:
             d for d in self._connection.pages("datasets/", name=name) if d["origin"] != "starter"
         ]
         return self.datasets.fetch(found[0]["id"]) if len(found) == 1 else None
-
-
-def _id_of(imported: Import | ImportReceipt | int) -> int:
-    if (number := getattr(imported, "id", imported)) is None:
-        raise InputError("That call stored nothing, so it made no import. See `client.imports()`.")
-    return int(number)  # type: ignore[arg-type]
