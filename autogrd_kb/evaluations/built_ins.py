@@ -14,7 +14,7 @@ from ranking.vocabulary.tasks import Task
 
 
 def after_migration(**kwargs: object) -> None:
-    """Also derive the standings, which neither an archive nor release 1.0's database holds."""
+    """Also derive the standings, which an archive leaves out and a migration may empty."""
     # After a partial `migrate`, the tables may be missing or of another shape.
     executor = MigrationExecutor(connection)
     if not executor.migration_plan(executor.loader.graph.leaf_nodes()):

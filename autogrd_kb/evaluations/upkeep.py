@@ -7,16 +7,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from boltons.iterutils import bucketize
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Q
 
 from autogrd_kb.datasets.models import Dataset, DatasetQuerySet
-from autogrd_kb.evaluations.algorithms import hide_unshared_names
 from autogrd_kb.evaluations.boards import boards_of
 from autogrd_kb.evaluations.champions import announce_change
 from autogrd_kb.evaluations.flags import Range, too_good, update_flags
 from autogrd_kb.evaluations.models import Evaluation, Flag, Metric, Source, StoredStanding
-from autogrd_kb.evaluations.models.results import MEASURED, board_of, trial_of
+from autogrd_kb.evaluations.models.results import MEASURED
 from autogrd_kb.evaluations.rows import Row, in_parts, insert, select
 from autogrd_kb.evaluations.runs import (
     Entry,
@@ -27,7 +26,7 @@ from autogrd_kb.evaluations.runs import (
     leading_runs,
     runs_of,
 )
-from ranking.results.standings import LEADING, protocol_label, standing
+from ranking.results.standings import LEADING, standing
 from ranking.vocabulary import metrics
 
 _COLUMNS = (*Entry._fields, "evaluation_id", "value", "adjusted", "repeats", "trials")
@@ -95,21 +94,7 @@ def recompute(datasets: Collection[int]) -> None:
 
 @transaction.atomic
 def rebuild() -> None:
-    """Derive everything afresh, also for the rows and the names that release 1.0 stored."""
-    old = Evaluation.objects.filter(board=0).order_by()
-    update = f"UPDATE {Evaluation._meta.db_table} SET board = %s, trial = %s WHERE id = %s"
-    datasets = list(Dataset.objects.values_list("pk", flat=True))
-    for dataset in datasets:
-        own = old.filter(dataset=dataset)
-        if not own.exclude(source=Source.STARTER).exists():
-            for protocol in set(own.values_list("protocol", flat=True)):
-                own.filter(protocol=protocol).update(board=board_of(protocol))
-        rows = own.values_list("protocol", "submitter__username", "params", "pk")
-        digests = [(board_of(protocol_label(*row[:2])), trial_of(row[2]), row[3]) for row in rows]
-        with connection.cursor() as cursor:
-            cursor.executemany(update, digests)
-    recompute(datasets)
-    hide_unshared_names()
+    recompute(list(Dataset.objects.values_list("pk", flat=True)))
 
 
 def _update(dataset: int, metric: Metric, changes: Changes) -> None:

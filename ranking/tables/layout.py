@@ -1,6 +1,5 @@
 """What was learned of a table's columns, for whatever reads its rows again."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
@@ -8,7 +7,6 @@ from typing import Any, Self
 import pandas as pd
 
 from ranking.tables.cells import parser
-from ranking.tables.cells.date_formats import is_day_first
 from ranking.tables.cells.dates import AsDate
 from ranking.tables.cells.numbers import AsFlag, AsNumber, AsSeconds
 from ranking.tables.cells.spelling import AsCode, AsLevel, AsText, Spelling
@@ -71,22 +69,13 @@ class Layout:
 
     def to_json(self) -> dict[str, Any]:
         """Features are a list, since PostgreSQL reorders an object's keys."""
-        spellings = self.features.values()
         return {field.name: _to_json(getattr(self, field.name)) for field in fields(self)} | {
             "features": [[name, _to_json(how)] for name, how in self.features.items()],
-            # What a client of release 1.0 goes by.
-            **{kind: list(getattr(self, kind)) for kind in ("numbers", "levels", "dates", "texts")},
-            "decimal": min(
-                (how.decimal for how in spellings if type(how) is AsNumber), default="."
-            ),
-            "day_first": any(is_day_first(how.formats) for how in spellings if type(how) is AsDate),
         }
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         known = {f.name: _from_json(stored[f.name]) for f in fields(cls) if f.name in stored}
-        if "features" not in known:
-            return cls(**known, **_spellings_of_release_1(stored))
         return cls(features=dict(known.pop("features")), **known)
 
     def _read_as(self, *kinds: type) -> tuple[str, ...]:
@@ -105,17 +94,3 @@ def _from_json(value: Any) -> Any:
         parts = {k: v if k == "aliases" else _from_json(v) for k, v in value.items()}
         return _KINDS[parts.pop("kind")](**parts)
     return tuple(map(_from_json, value)) if isinstance(value, list) else value
-
-
-def _spellings_of_release_1(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """It kept one decimal mark for the table, and date formats only in its loader's code."""
-    formats = dict.fromkeys(re.findall(r"format='(%[^']*)'", stored.get("loader", "")))
-    ordered = sorted(formats, key=lambda form: is_day_first([form]) != stored.get("day_first"))
-    kinds = {
-        "numbers": AsNumber(decimal=stored.get("decimal", ".")),
-        "levels": AsLevel(),
-        "dates": AsDate(formats=tuple(form.replace("%Z", "%z") for form in ordered)),
-    }
-    features = {name: how for kind, how in kinds.items() for name in stored.get(kind, ())}
-    time = stored.get("time_column")
-    return {"features": features, "index_spelling": features.get(time) if time else AsLevel()}

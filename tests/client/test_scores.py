@@ -25,6 +25,7 @@ from autogrd.client.scores import results_from, with_keys
 from ranking.catalogue import configurations
 from ranking.results.result import Result
 from ranking.tables import Layout
+from ranking.tables.cells.numbers import AsNumber
 from ranking.vocabulary.metrics import METRICS, Metric
 from ranking.vocabulary.tasks import Task
 
@@ -79,7 +80,7 @@ def test_parameters_give_away_no_column_name_or_label():
 
 @pytest.mark.parametrize("task", Task)
 def test_a_catalogue_pipeline_is_known_by_its_name_until_it_is_changed(task):
-    layout = Layout.from_json({"target": "y", "numbers": ["a"]})
+    layout = Layout("y", {"a": AsNumber()})
     for entry in configurations(task):
         if not entry.recipe.install_command:
             assert identify(entry.estimator(layout)) == (entry.name, {})

@@ -4,19 +4,18 @@ import random
 from dataclasses import replace
 
 import pytest
-from django.core.management.sql import emit_post_migrate_signal
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations import upkeep
 from autogrd_kb.evaluations.boards import leaderboards
-from autogrd_kb.evaluations.models import Algorithm, Evaluation, Metric, StoredStanding
+from autogrd_kb.evaluations.models import Evaluation, Metric, StoredStanding
 from autogrd_kb.evaluations.retraction import restore, retract
 from autogrd_kb.evaluations.store import store
 from ranking.results import standings
 from ranking.results.result import Result, Status
-from tests.server.cast import expect, names, result
+from tests.server.cast import expect, result
 
 
 def stored(dataset):
@@ -106,24 +105,6 @@ def test_one_more_trial_reads_only_the_leading_ones(owner, dataset, monkeypatch)
         (board,) = owner.list(f"datasets/{dataset}/leaderboard/")
     assert (board["standings"][0]["value"], board["standings"][0]["trials"]) == (0.9, 2001)
     assert not any('FROM "evaluations_evaluation"' in query["sql"] for query in queries)
-
-
-def test_migrating_derives_what_release_1_0_did_not_store(owner, teammate, dataset):
-    private = owner.add_profile(1, visibility="private")
-    owner.submit(private, {"hush-net": 0.8}, family="svm")
-    owner.submit(dataset, {"svm": 0.8}, protocol="5-Fold", params={"C": 1})
-    teammate.submit(dataset, {"knn": 0.7, "svm": 0.6}, protocol="5-fold")
-    teammate.submit(dataset, {"knn": 0.7})
-    before = stored(dataset)
-    StoredStanding.objects.all().delete()
-    Evaluation.objects.update(board=0, trial=None)
-    Algorithm.objects.update(dataset=None)
-
-    emit_post_migrate_signal(0, False, "default")
-
-    assert stored(dataset) == before
-    assert names(teammate.list("algorithms/", search="hush")) == []
-    assert names(owner.list("algorithms/", search="hush")) == ["hush-net"]
 
 
 def test_two_spellings_are_one_protocol(owner, teammate, dataset):

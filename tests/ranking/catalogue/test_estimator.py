@@ -1,7 +1,6 @@
 """The estimator understands what the reader did, and is an ordinary scikit-learn citizen."""
 
 import io
-import json
 import pickle
 from datetime import date, time, timedelta
 from decimal import Decimal
@@ -15,10 +14,10 @@ from sklearn.base import clone, is_classifier
 from sklearn.model_selection import GridSearchCV, cross_validate
 from sklearn.pipeline import Pipeline
 
-from ranking.catalogue.estimator import code, estimator
+from ranking.catalogue.estimator import estimator
 from ranking.catalogue.libraries import linear_model, neighbors
 from ranking.catalogue.recipe import Columns, Recipe
-from ranking.tables import Layout, ReadOptions, read_table
+from ranking.tables import ReadOptions, read_table
 
 LOGISTIC = Recipe(linear_model.LogisticRegression(), Columns.STANDARDISED)
 RIDGE = Recipe(linear_model.Ridge(), Columns.STANDARDISED)
@@ -255,25 +254,3 @@ def test_with_no_layout_columns_go_by_their_dtypes():
 
     assert [d.kind for d in model["parse"].transform(X).dtypes] == ["f", "O", "M", "f"]
     assert model.score(X, frame["y"]) > 0.9
-
-
-def test_a_layout_that_release_1_stored_still_gives_an_estimator_and_code():
-    stored = {
-        **{"target": "y", "numbers": ["size"], "levels": ["town"], "dates": ["day"]},
-        **{"decimal": ",", "day_first": True, "time_column": None, "group_column": None},
-        "loader": "frame = given.copy()\n"
-        "frame['day'] = pd.to_datetime(frame['day'], format='%d.%m.%Y', errors='coerce', utc=True)",
-    }
-    frame = table_with(town=["a", "b"], day=["01.03.2023", "31.12.2020"])
-    frame["size"] = [f"{size:.2f}".replace(".", ",") for size in SIZE]
-    layout = Layout.from_json(json.loads(json.dumps(stored)))
-
-    model = estimator(LOGISTIC, layout).fit(frame, frame["y"])
-    exec(code(LOGISTIC, layout, "old"), pasted := {"__name__": __name__, "given": frame})
-
-    assert model["parse"].transform(frame).iloc[0].tolist() == [
-        SIZE[0],
-        "a",
-        pd.Timestamp(2023, 3, 1),
-    ]
-    np.testing.assert_allclose(pasted["model"].predict_proba(frame), model.predict_proba(frame))
