@@ -30,6 +30,10 @@ class SignOn:
     groups_claim: str
     admins: frozenset[str]
 
+    @property
+    def limits_domains(self) -> bool:
+        return bool(self.domains) and ANY_DOMAIN not in self.domains
+
 
 def login_settings(environment: Mapping[str, str]) -> tuple[SignOn | None, bool, list[str]]:
     """The provider, whether passwords work, and the backends.

@@ -8,9 +8,9 @@ from django.contrib.auth.backends import ModelBackend
 from django.db import transaction
 
 from autogrd_kb.accounts import audit, people
+from autogrd_kb.accounts.claims import Claims
 from autogrd_kb.accounts.models import Action, Role, User
-from autogrd_kb.accounts.provider import Claims, configured
-from autogrd_kb.accounts.settings import ANY_DOMAIN
+from autogrd_kb.accounts.provider import configured
 from ranking.vocabulary.errors import InputError
 
 
@@ -47,14 +47,15 @@ def link(user: User, claims: Claims) -> User:
 
 
 def _require_allowed(claims: Claims) -> None:
-    domains, groups = configured().domains, configured().groups
-    if domains and ANY_DOMAIN not in domains:
+    allowed = configured()
+    if allowed.limits_domains:
         if not claims.email:
-            raise InputError("The provider has not verified your email address. Verify it there.")
-        if claims.email.rpartition("@")[2] not in domains:
+            raise InputError(claims.why_no_email)
+        if claims.email.rpartition("@")[2] not in allowed.domains:
             raise InputError(f"{claims.email} is not in a domain that may log in. Ask an admin.")
-    if groups and not groups & claims.groups:
-        raise InputError("You are not in a group that may log in here. Ask an admin.")
+    if allowed.groups and not allowed.groups & claims.groups:
+        cause = "" if claims.groups else f": the provider names none in {allowed.groups_claim!r}"
+        raise InputError(f"You are not in a group that may log in here{cause}. Ask an admin.")
 
 
 def _with_address(email: str) -> User | None:

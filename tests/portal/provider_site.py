@@ -1,6 +1,7 @@
 """A company's OpenID Connect provider: Django OAuth Toolkit. `provider.py` runs this file.
 
 It is built on oauthlib and jwcrypto, so it shares no protocol code with the client under test.
+A login such as `nina+expired` makes it misbehave, in the ways that `Validator` lists.
 """
 
 import json
@@ -12,7 +13,7 @@ from django.contrib import auth
 from django.core.management import call_command
 from django.core.servers.basehttp import ThreadedWSGIServer, WSGIRequestHandler
 from django.core.wsgi import get_wsgi_application
-from django.http import HttpResponse, HttpResponseRedirect
+from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
 from django.urls import include, path
 from jwcrypto.jwk import JWK
 
@@ -23,7 +24,11 @@ PEOPLE = {
     "sam": {"email": "sam@corp.test", "email_verified": True, "groups": ["sales", "all"]},
     "guest": {"email": "guest@notcorp.test", "email_verified": True, "groups": ["data"]},
     "Olga": {"email": "olga@corp.test", "email_verified": False, "groups": ["data"]},
+    # In more groups than Entra ID lists. Only Graph knows them, if it is allowed to tell.
+    "mona": {"email": "mona@corp.test", "xms_edov": True, "_claim_names": {"groups": "src1"}},
+    "max": {"email": "max@corp.test", "xms_edov": True, "hasgroups": True},
 }
+GRAPH_GROUPS = {"mona": {"g-29", "all"}}
 LOGIN_PAGE = """<!doctype html><title>Corp</title><link rel="icon" href="data:,">
 <form method="post"><label>Corp login <input name="name"></label><button>Continue</button></form>"""
 APPS = ["django.contrib.auth", "django.contrib.contenttypes", "oauth2_provider"]
@@ -54,7 +59,7 @@ settings.configure(
 )
 django.setup()
 
-from oauth2_provider.models import Application  # noqa: E402
+from oauth2_provider.models import AccessToken, Application  # noqa: E402
 from oauth2_provider.oauth2_validators import OAuth2Validator  # noqa: E402
 
 
@@ -62,7 +67,34 @@ class Validator(OAuth2Validator):
     oidc_claim_scope = None
 
     def get_additional_claims(self, request):
-        return {"preferred_username": request.user.username, **PEOPLE[request.user.username]}
+        name = request.user.username.partition("+")[0]
+        return {"preferred_username": name, **PEOPLE[name]}
+
+    def get_id_token_dictionary(self, token, token_handler, request):
+        claims, expiry = super().get_id_token_dictionary(token, token_handler, request)
+        if "+thin" in request.user.username:  # as Okta's are
+            claims = {name: claims[name] for name in claims.keys() - {"email_verified", "groups"}}
+        if "+expired" in request.user.username:
+            claims["exp"] = 1_000_000_000
+        if "+misdirected" in request.user.username:
+            claims["aud"] = "another-client"
+        return claims, expiry
+
+    def get_userinfo_claims(self, request):
+        if "+no-info" in request.user.username:
+            raise RuntimeError("The user info is down.")
+        if "+mixed-up" in request.user.username:
+            return {"sub": "someone else", **PEOPLE["sam"]}
+        return super().get_userinfo_claims(request)
+
+
+def check_member_groups(request):
+    """Microsoft Graph's route of this name, with its limit."""
+    token = AccessToken.objects.get(token=request.headers["Authorization"].split()[1])
+    asked, groups = json.loads(request.body)["groupIds"], GRAPH_GROUPS.get(token.user.username)
+    if groups is None or len(asked) > 20:
+        return HttpResponse(status=403 if groups is None else 400)
+    return JsonResponse({"value": [group for group in asked if group in groups]})
 
 
 def log_in(request):
@@ -73,7 +105,11 @@ def log_in(request):
     return HttpResponseRedirect(request.GET["next"])
 
 
-urlpatterns = [path("login/", log_in), path("o/", include("oauth2_provider.urls"))]
+urlpatterns = [
+    path("login/", log_in),
+    path("o/", include("oauth2_provider.urls")),
+    path("v1.0/me/checkMemberGroups", check_member_groups),
+]
 call_command("migrate", run_syncdb=True, verbosity=0)
 Application.objects.create(
     **CLIENT,

@@ -3,8 +3,9 @@
 import pytest
 from django.test import Client
 
+from autogrd_kb.accounts import sign_on as accounts
+from autogrd_kb.accounts.claims import read_claims
 from autogrd_kb.accounts.models import Invitation, User
-from autogrd_kb.accounts.provider import read_claims
 from autogrd_kb.accounts.settings import login_settings
 from ranking.vocabulary.errors import InputError
 from tests.harness.processes import free_port
@@ -39,8 +40,7 @@ def test_a_first_login_makes_an_account_and_leads_to_the_shared_link(configure):
     assert address_of(sign_on("nina", next="/jobs/")) == "/jobs/"
     assert address_of(sign_on("nina", next="https://elsewhere.test/")) == "/"
     sign_on("sam")
-    accounts = User.objects.values_list("username", "email", "role")
-    assert list(accounts) == [
+    assert list(User.objects.values_list("username", "email", "role")) == [
         ("nina", "nina@corp.test", "viewer"),
         ("sam", "sam@corp.test", "admin"),
     ]
@@ -53,7 +53,13 @@ def test_a_first_login_makes_an_account_and_leads_to_the_shared_link(configure):
         ({"domains": "corp.test"}, "Olga", "has not verified your email address"),
         ({"groups": "data"}, "sam", "not in a group"),
         ({"groups": "data", "domains": "corp.test"}, "guest", "not in a domain"),
-        ({"groups": "data", "groups_claim": "roles"}, "nina", "not in a group"),
+        ({"groups": "data", "groups_claim": "roles"}, "nina", "names none in 'roles'"),
+        ({"groups": "data"}, "mona", "not in a group"),
+        ({"groups": "data"}, "max", "too many groups for the provider to list"),
+        ({"domains": "*"}, "nina+expired", "could not confirm who you are"),
+        ({"domains": "*"}, "nina+misdirected", "could not confirm who you are"),
+        ({"domains": "corp.test"}, "nina+thin+no-info", "could not confirm who you are"),
+        ({"groups": "sales"}, "nina+thin+mixed-up", "could not confirm who you are"),
         ({"domains": "*", "client_secret": "wrong"}, "nina", "could not confirm who you are"),
     ],
 )
@@ -81,11 +87,80 @@ def test_only_a_verified_address_opens_a_local_account(configure):
     assert (newcomer.role, newcomer.email) == ("contributor", "")
 
 
-def test_an_address_counts_only_with_the_flag_that_came_beside_it(configure):
-    configure(groups="data")
-    signed = {"iss": "i", "sub": "s", "email": "own@corp.test", "email_verified": "true"}
-    assert read_claims(signed, {"email": "boss@corp.test"}).email == "own@corp.test"
-    assert read_claims(signed | {"email_verified": "false"}, {}).email == ""
+@pytest.mark.parametrize("login", ["nina+thin", "nina+no-info", "nina+mixed-up"])
+def test_either_the_id_token_or_its_own_user_info_is_enough(configure, login):
+    configure(domains="corp.test", groups="data", admins="sam@corp.test")
+    assert who(sign_on(login)) == "nina"
+    assert User.objects.values_list("email", "role").get() == ("nina@corp.test", "contributor")
+
+
+def test_user_info_about_someone_else_makes_no_admin(configure):
+    configure(groups="data", admins="sam@corp.test")
+    sign_on("Olga+mixed-up")
+    assert User.objects.values_list("email", "role").get() == ("", "contributor")
+
+
+def test_groups_that_entra_id_leaves_out_are_asked_of_graph(configure):
+    configure(domains="corp.test", groups=",".join(f"g-{number:02}" for number in range(30)))
+    assert who(sign_on("mona")) == "mona"
+
+
+GOOGLE = {"iss": "https://accounts.google.com", "email_verified": True}
+ENTRA = {"iss": "https://login.microsoftonline.com/a-tenant/v2.0"}
+
+
+@pytest.fixture
+def log_in_with(settings):
+    def log_in_with(id_token, **user_info):
+        id_token = {"sub": "1", "email": "boss@corp.test"} | id_token
+        return accounts.sign_on(read_claims(id_token, user_info, settings.SIGN_ON))
+
+    return log_in_with
+
+
+@pytest.mark.parametrize(
+    "id_token",
+    [
+        GOOGLE | {"hd": "corp.test"},
+        GOOGLE | {"hd": "primary.test"},
+        GOOGLE | {"email": "boss@gmail.com"},
+        ENTRA | {"xms_edov": True},
+        ENTRA | {"xms_edov": "1"},
+        {"iss": "https://login.corp.test", "email_verified": "true"},
+    ],
+)
+def test_each_providers_way_to_vouch_for_an_address_is_understood(configure, log_in_with, id_token):
+    configure(domains="corp.test, primary.test, gmail.com", admins="boss@corp.test, boss@gmail.com")
+    assert log_in_with(id_token).is_admin
+
+
+@pytest.mark.parametrize(
+    ("id_token", "cause"),
+    [
+        (GOOGLE, "a personal account"),
+        (GOOGLE | {"iss": "accounts.google.com"}, "a personal account"),
+        (GOOGLE | {"hd": "another.test"}, "a personal account"),
+        (ENTRA | {"xms_edov": True, "idp": "live.com"}, "a personal account"),
+        (ENTRA | {"xms_edov": False}, "has not verified"),
+        (ENTRA, "for Entra ID, xms_edov"),
+        ({"iss": "https://login.corp.test", "email_verified": "false"}, "has not verified"),
+    ],
+)
+def test_an_address_that_is_not_vouched_for_gains_nothing(configure, log_in_with, id_token, cause):
+    boss = User.objects.create_user("the-boss", "boss@corp.test")
+    configure(domains="corp.test")
+    with pytest.raises(InputError, match=cause):
+        log_in_with(id_token)
+    configure(domains="*", admins="boss@corp.test")
+    stranger = log_in_with(id_token)
+    assert stranger != boss
+    assert (stranger.email, stranger.role) == ("", "contributor")
+
+
+def test_an_address_counts_only_with_the_flag_that_came_beside_it(configure, log_in_with):
+    configure(domains="corp.test")
+    id_token = {"iss": "i", "email": "own@corp.test", "email_verified": True}
+    assert log_in_with(id_token, email="boss@corp.test").email == "own@corp.test"
 
 
 def test_people_link_their_own_accounts_and_an_admin_unlinks_them(configure, owner, admin):
