@@ -18,6 +18,7 @@ from autogrd_kb.evaluations.boards import (
 from autogrd_kb.evaluations.models import Algorithm, Evaluation, Metric, StoredStanding
 from autogrd_kb.evaluations.signals import champion_changed
 from ranking.results import standings
+from ranking.results.result import trial_params
 from ranking.results.standings import Boards, Standing
 from ranking.vocabulary.metrics import find_metric
 from ranking.vocabulary.words import counted, listed
@@ -159,7 +160,7 @@ def title_holder(history: Sequence[Champion]) -> Champion | None:
 
 def announce_change(dataset_id: int, metric: Metric, before: Boards, after: Boards) -> None:
     leaders = (standings.champion(boards) for boards in (before, after))
-    was, now = (leader and (leader[1].algorithm, leader[1].params) for leader in leaders)
+    was, now = (each and (each[1].algorithm, trial_params(each[1].params)) for each in leaders)
     if was != now:
         dataset = Dataset.objects.get(pk=dataset_id)
         champion_changed.send(

@@ -94,6 +94,8 @@ class Checker:
             self._tags(sent.tags) if sent.tags else "",
             sent.note and checked_note(sent.note),
             sent.supersedes,
+            sent.seed,
+            sent.raw_columns,
         )
 
     def result(self, sent: Result, task: str) -> Result:

@@ -34,6 +34,8 @@ class Row(NamedTuple):
     tags: str
     note: str
     supersedes_id: int | None
+    seed: int | None
+    raw_columns: bool
 
 
 def insert(

@@ -30,6 +30,7 @@ def correct(user: User | None, evaluation: Evaluation, /, **changes: Any) -> Eva
         "protocol": old.protocol if same_sender else old.protocol_label,
         "tags": old.tag_list,
         **{name: getattr(old, name) for name in ("fit_seconds", "rows", "url", "note")},
+        **{name: getattr(old, name) for name in ("seed", "raw_columns")},
         **({} if changes.keys() & outcome.keys() else outcome),  # old folds belie a new score
         **changes,
         "dataset": old.dataset_id,

@@ -24,7 +24,7 @@ from autogrd_kb.imports.models import Entry
 from ranking.results.importers.file import GLOBAL_RUN
 from ranking.results.importers.mlflow import EXPERIMENT_PROTOCOL
 from ranking.results.importers.openml import TASK_PROTOCOL
-from ranking.results.result import Result, canonical_params, parameters_of
+from ranking.results.result import Result, canonical_params, parameters_of, untyped_params
 from ranking.results.scikit_learn import essential
 from ranking.results.standings import protocol_key
 from ranking.vocabulary.algorithms import name_key
@@ -173,7 +173,8 @@ def _run_of(row: Stored) -> Hashable:
 def _run(
     dataset: int | str, algorithm: str, metric: str, protocol: str, params: str, label: str
 ) -> Hashable:
-    return dataset, algorithm, metric, _named(protocol), "" if _is_global(label) else params, label
+    params = "" if _is_global(label) else untyped_params(params)
+    return dataset, algorithm, metric, _named(protocol), params, label
 
 
 def _outcome(run: Result | Stored) -> str:

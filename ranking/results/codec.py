@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from ranking.results.problems import FieldError, Problem, RowsRefused
-from ranking.results.result import Result, Status, canonical_params
+from ranking.results.result import SEEDS, Result, Status, canonical_params
 from ranking.vocabulary.limits import Limits
 
 _TEXT, _NUMBER, _WHOLE = ((str,), "string"), ((float, int), "number"), ((int,), "integer")
@@ -32,6 +32,8 @@ FIELDS = {
     "url": (*_TEXT, "A link to the run."),
     "tags": (*_LIST, "Words to find it by."),
     "note": (*_TEXT, "What a teammate should know about it."),
+    "seed": (*_WHOLE, "The estimator's seed, with which it is rebuilt."),
+    "raw_columns": ((bool,), "boolean", "True if no scaling came before the estimator."),
     "supersedes": (*_WHOLE, "The id of the evaluation that this one corrects."),
 }
 REQUIRED = ("dataset", "algorithm", "metric")
@@ -43,6 +45,7 @@ def to_json(result: Result) -> dict[str, Any]:
     """The fields that are set."""
     data = {name: getattr(result, name) for name in FIELDS}
     data |= {"params": result.parameters, "status": str(result.status)}
+    data["raw_columns"] = result.raw_columns or None
     data |= {name: list(data[name]) for name in _ITEMS}
     return {name: value for name, value in data.items() if value not in (None, "", [], {})}
 
@@ -106,5 +109,7 @@ def _faults(given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             yield name, f"This must be a JSON {FIELDS[name][1]}, not {value!r:.40}."
         elif name in _ITEMS and any(type(item) not in _ITEMS[name][0] for item in value):
             yield name, f"Each of these must be a JSON {_ITEMS[name][1]}."
+        elif name == "seed" and value not in SEEDS:
+            yield name, "A seed is a signed integer of at most 64 bits."
         elif name == "status" and value not in _STATUSES:
             yield name, f"The status is one of: {', '.join(_STATUSES)}."

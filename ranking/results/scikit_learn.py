@@ -3,8 +3,10 @@
 import hashlib
 import re
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import Any
 
+from ranking.results.result import SEEDS
 from ranking.vocabulary.algorithms import recognise
 from ranking.vocabulary.tasks import Task
 
@@ -30,6 +32,12 @@ def essential(params: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: v for name, v in params.items() if not (SEED.search(name) or _INCIDENTAL.search(name))
     }
+
+
+def seed_of(params: Mapping[str, Any]) -> int | None:
+    """The learner's own. Where LightGBM and XGBoost are given two, `seed` wins."""
+    seeds = (params.get(name) for name in ("seed", "random_seed", "random_state"))
+    return next((int(s) for s in seeds if isinstance(s, Integral) and int(s) in SEEDS), None)
 
 
 def default_scorer(learner: str) -> str | None:

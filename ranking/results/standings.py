@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ranking.results.noise import luck, margin
-from ranking.results.result import Result, Status, parameters_of
+from ranking.results.result import Result, Status, parameters_of, trial_params
 from ranking.vocabulary.algorithms import name_key
 from ranking.vocabulary.metrics import Metric
 
@@ -117,7 +117,7 @@ def standing(runs: Sequence[Result], metric: Metric, trials: int | None = None) 
     by_params: dict[str, list[tuple[float, Result]]] = defaultdict(list)
     for run in runs:
         if run.value is not None:
-            by_params[run.params].append((run.value, run))
+            by_params[trial_params(run.params)].append((run.value, run))
     if not by_params:
         last = runs[-1]
         return Standing(last.algorithm, None, last.status, len(runs), 1, evaluation=last.id)
@@ -130,7 +130,7 @@ def standing(runs: Sequence[Result], metric: Metric, trials: int | None = None) 
         run.algorithm,
         value,
         Status.OK,
-        repeats=len(by_params[run.params]),
+        repeats=len(by_params[trial_params(run.params)]),
         trials=trials,
         params=run.params,
         folds=run.folds,

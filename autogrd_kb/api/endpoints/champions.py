@@ -17,6 +17,8 @@ class ChampionSerializer(serializers.Serializer):
     family = serializers.CharField(source="algorithm.family.name")
     task = serializers.CharField(source="algorithm.task")
     params = described(dict[str, Any])
+    seed = serializers.IntegerField(source="evaluation.seed", allow_null=True)
+    raw_columns = serializers.BooleanField(source="evaluation.raw_columns")
     recipe = serializers.SerializerMethodField(help_text="Of a registered algorithm, as scored.")
     metric = serializers.CharField(source="metric.name")
     value = serializers.FloatField()

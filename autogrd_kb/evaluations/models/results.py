@@ -13,7 +13,13 @@ from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.details import clean_tags
 from autogrd_kb.datasets.models import NAME_LENGTH, Dataset, visibility_filter
 from autogrd_kb.evaluations.models.vocabulary import Algorithm, Metric
-from ranking.results.result import Status, canonical_params, parameters_of
+from ranking.results.result import (
+    Status,
+    canonical_params,
+    parameters_of,
+    trial_params,
+    untyped_params,
+)
 from ranking.results.standings import protocol_key, protocol_label
 
 STATUS_CHOICES = [(status.value, status.value) for status in Status]
@@ -49,7 +55,7 @@ def board_of(label: str) -> int:
 
 
 def trial_of(params: str) -> int | None:
-    return _digest(params) if params else None
+    return _digest(trial_params(params)) if params else None
 
 
 def _digest(text: str) -> int:
@@ -86,7 +92,9 @@ class EvaluationQuerySet(models.QuerySet["Evaluation"]):
         values = [text]
         with suppress(ValueError, RecursionError):
             values.append(json.loads(_PYTHON_WORDS.get(text, text)))
-        pairs = (re.escape(canonical_params({name: value})[1:-1]) for value in values)
+        texts = (untyped_params(canonical_params({name: value}))[1:-1] for value in values)
+        # A whole number is found whether it was stored as 4 or as 4.0.
+        pairs = (re.sub(r"\d(?=$|,|\\[]}])", r"\g<0>(\\.0)?", re.escape(text)) for text in texts)
         return self.filter(params__regex=f"[{{,]({'|'.join(pairs)})[,}}]")
 
     def best_first(self) -> "EvaluationQuerySet":
@@ -112,6 +120,8 @@ class Evaluation(models.Model):
     protocol = models.CharField(max_length=NAME_LENGTH, blank=True)
     fit_seconds = models.FloatField(null=True, blank=True)
     rows = models.BigIntegerField(null=True, blank=True, help_text="The rows that one fit used.")
+    seed = models.BigIntegerField(null=True, blank=True, help_text="It is rebuilt with this seed.")
+    raw_columns = models.BooleanField(default=False, help_text="No scaling came before it.")
     flag = models.CharField(max_length=16, choices=Flag, blank=True)
     board = models.BigIntegerField(default=0, editable=False)  # `board_of` its protocol
     trial = models.BigIntegerField(null=True, editable=False)  # `trial_of` its parameters

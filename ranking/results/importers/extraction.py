@@ -15,7 +15,7 @@ from ranking.results.importers.sheet import Row
 from ranking.results.importers.values import Values
 from ranking.results.problems import FieldError, Problem
 from ranking.results.result import Result, Status, canonical_params
-from ranking.results.scikit_learn import SEED, essential
+from ranking.results.scikit_learn import SEED, essential, seed_of
 from ranking.results.scores import Score
 from ranking.tables.columns.names import folded
 from ranking.vocabulary.algorithms import recognise, split_call
@@ -140,6 +140,8 @@ class Extractor:
             url=url if _LINK.fullmatch(url) else "",
             tags=tuple(filter(None, re.split(r"\s*[,;]\s*", fields.get("tags", "")))),
             note="" if cells.is_blank(note) else note[:_NOTE_LENGTH],
+            seed=seed_of(run.params),
+            raw_columns=run.raw_columns,
             row=run.row.line,
         )
         return Extracted(result, fold, " ".join([fields.get("repeat", ""), *seeds]))

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from ranking.results.importers.extraction import NO_SCORE, Extracted
 from ranking.results.importers.file import GLOBAL_RUN
-from ranking.results.result import Result, Status
+from ranking.results.result import Result, Status, trial_params
 from ranking.vocabulary.algorithms import name_key
 from ranking.vocabulary.words import listed
 
@@ -17,7 +17,8 @@ MOST_FOLDS = 1_000  # of more than this, as in leaving one out, only the mean is
 
 def trial_of(result: Result) -> Hashable:
     """Results that agree in this are repeats of one run, or its folds."""
-    return result.dataset, name_key(result.algorithm), result.metric, result.protocol, result.params
+    params = trial_params(result.params)
+    return result.dataset, name_key(result.algorithm), result.metric, result.protocol, params
 
 
 def join_folds(

@@ -65,6 +65,7 @@ class Run:
     fields: dict[str, str]
     params: dict[str, Any]
     rows: int | None = None  # if it was scored on a sample
+    raw_columns: bool = False  # as in a `Result`
 
 
 class Layout:

@@ -12,9 +12,9 @@ LEAST = {"dataset": 3, "algorithm": "svm", "metric": "accuracy"}
 def test_a_result_survives_its_json_form():
     params = canonical_params({"C": np.float64(1), "layers": (3, 4)})
     story = {"url": "https://runs.example/1", "tags": ("march",), "note": "Rerun", "supersedes": 2}
-    result = Result(3, "svm", "accuracy", 0.0, params=params, folds=(0.0, 0.0), **story)
+    result = Result(3, "svm", "accuracy", 0.0, params=params, folds=(0.0, 0.0), seed=0, **story)
 
-    assert params == '{"C":1,"layers":[3,4]}'
+    assert params == '{"C":1.0,"layers":[3,4]}'
     assert parse(json.loads(json.dumps(to_json(result)))) == ([result], [])
 
 

@@ -1,0 +1,77 @@
+"""A parameter keeps its type, and only a type that changes the model makes another trial."""
+
+import json
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from autogrd_kb.evaluations.models import Evaluation
+from autogrd_kb.evaluations.models.results import trial_of
+from autogrd_kb.operations.archive.reader import import_archive
+from tests.server.cast import expect
+
+ARCHIVE = Path(__file__).parents[1] / "releases/stored/1.0/archive.zip"
+
+
+@pytest.mark.parametrize(("name", "trials"), [("max_features", 2), ("max_depth", 1)])
+def test_1_and_1_point_0_are_two_trials_only_where_they_are_two_models(
+    owner, dataset, name, trials
+):
+    owner.submit(dataset, {"random-forest": 0.8}, params={name: 1})
+    owner.submit(dataset, {"random-forest": 0.9}, params={name: 1.0})
+
+    assert owner.read(f"datasets/{dataset}/best/")["trials"] == trials
+    for wanted in ("1", "1.0"):
+        found = owner.list("evaluations/", param=f"{name}={wanted}")
+        assert [repr(each["params"][name]) for each in found] == ["1.0", "1"]
+
+
+def test_a_file_whose_whole_numbers_lost_their_point_adds_nothing(owner, dataset):
+    def created(one):
+        rows = f"algorithm,accuracy,param_max_samples,param_ccp_alpha\nrf,0.9,{one},{one}\n"
+        sent = owner.post_file("evaluations/import/", "r.csv", rows.encode(), dataset="table-0")
+        return sent.json()["created"]
+
+    assert (created("1.0"), created("1")) == (1, 0)
+
+
+def test_a_correction_keeps_what_rebuilding_needs(owner, dataset):
+    [first] = owner.submit(dataset, {"svm": 0.8}, seed=42, raw_columns=True)["ids"]
+    expect(owner.post(f"evaluations/{first}/correct/", {"value": 0.9}), 201)
+
+    best = owner.read(f"datasets/{dataset}/best/")
+    assert (best["value"], best["seed"], best["raw_columns"]) == (0.9, 42, True)
+
+
+def test_an_old_archive_gets_back_the_shares_that_are_certain(db, tmp_path):
+    cases = [
+        ("classification", '{"max_depth":1,"max_samples":1}', '{"max_depth":1,"max_samples":1.0}'),
+        ("classification", '{"rf__min_samples_split":1}', '{"rf__min_samples_split":1.0}'),
+        ("classification", '{"max_features":1}', '{"max_features":1}'),
+        (
+            "regression",
+            '{"max_features":1,"max_samples":10}',
+            '{"max_features":1.0,"max_samples":10}',
+        ),
+    ]
+    with ZipFile(ARCHIVE) as original, ZipFile(tmp_path / "old.zip", "w") as copy:
+        files = {name: original.read(name) for name in original.namelist()}
+        algorithms, rows = (
+            list(map(json.loads, files[f"records/evaluations.{model}.jsonl"].splitlines()))
+            for model in ("algorithm", "evaluation")
+        )
+        forests = {
+            each["task"]: each["id"] for each in algorithms if each["name"] == "random-forest"
+        }
+        for row, (task, stored, _) in zip(rows, cases, strict=False):
+            row |= {"algorithm_id": forests[task], "params": stored}
+        files["records/evaluations.evaluation.jsonl"] = "\n".join(map(json.dumps, rows))
+        for name, content in files.items():
+            copy.writestr(name, content)
+
+    import_archive(tmp_path / "old.zip")
+
+    mended = [Evaluation.objects.get(pk=row["id"]) for row in rows[: len(cases)]]
+    assert [each.params for each in mended] == [right for *_, right in cases]
+    assert [each.trial for each in mended] == [trial_of(right) for *_, right in cases]
