@@ -1,15 +1,14 @@
 """Send a queued message, signed as standardwebhooks.com specifies."""
 
-import base64
-import hmac
 import ssl
-import time
 
 import httpx
+import standardwebhooks
+from django.utils import timezone
 
 from autogrd_kb.jobs.attempt import Attempt, TryAgain
 from autogrd_kb.webhooks.hosts import allowed_url
-from autogrd_kb.webhooks.models import SECRET_PREFIX, Delivery, Webhook
+from autogrd_kb.webhooks.models import Delivery, Webhook
 from ranking.vocabulary.errors import InputError
 
 TIMEOUT_SECONDS = 5
@@ -32,22 +31,17 @@ def deliver(attempt: Attempt) -> None:
         raise InputError(f"The receiver answered {status}. {remedy or 'Check the address.'}")
 
 
-def signature(secret: str, key: str, timestamp: str, body: str) -> str:
-    signed = f"{key}.{timestamp}.{body}".encode()
-    digest = hmac.digest(base64.b64decode(secret.removeprefix(SECRET_PREFIX)), signed, "sha256")
-    return f"v1,{base64.b64encode(digest).decode()}"
-
-
 def _post(delivery: Delivery) -> int:
     """The reply's body is never read: it could be endless, or tell what a member may not know."""
     url = allowed_url(delivery.webhook.url)
-    key, timestamp = f"msg_{delivery.key.hex}", str(int(time.time()))
+    key, now = f"msg_{delivery.key.hex}", timezone.now()
+    signer = standardwebhooks.Webhook(delivery.webhook.secret)
     headers = {
         "Content-Type": "application/json",
         "User-Agent": "AutoGRD-KB",
         "Webhook-Id": key,
-        "Webhook-Timestamp": timestamp,
-        "Webhook-Signature": signature(delivery.webhook.secret, key, timestamp, delivery.body),
+        "Webhook-Timestamp": str(int(now.timestamp())),
+        "Webhook-Signature": signer.sign(key, now, delivery.body),
     }
     try:
         with httpx.stream(
