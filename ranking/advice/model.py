@@ -116,7 +116,7 @@ class Model:
         return {}
 
     def to_bytes(self) -> bytes:
-        return storage.dumps(self)
+        return storage.dumps(self, STORED_CLASSES)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Model":
@@ -140,14 +140,43 @@ _UNREADABLE = (
     zlib.error,
 )
 
-# These classes' names and fields are the stored format.
-STORED_CLASSES = (
-    *(Model, Split, StatedRule, Metric, Task, FitTimes, Report, Measures),
-    *(Evidence, Features, Columns, Forest, MetaFeatures, QuantileScale),
-    *(meta_rules.MetaRules, meta_rules.MetaRule, meta_rules.Condition, meta_rules.Contrast),
-    *(average.AverageRanker, autogrd.AutoGRDRanker, knn.NeighboursRanker, art.ARTRanker),
-    *(baselines.AlwaysRandomForest, baselines.BestProbeWins),
-    *(AutoRanker, blend.Blend, blend.Usual, process.Process, process.Basis, trees.Trees),
-    *(trees.Pairs, space.Space, space.Centring, look_alikes.LookAlikes, caution.Caution),
-    *(surprises.Surprises, Tuning),
-)
+# These keys, and the classes' fields, are the stored format. A class itself may be renamed.
+STORED_CLASSES: dict[str, type] = {
+    "Model": Model,
+    "Split": Split,
+    "StatedRule": StatedRule,
+    "Metric": Metric,
+    "Task": Task,
+    "FitTimes": FitTimes,
+    "Report": Report,
+    "Measures": Measures,
+    "Evidence": Evidence,
+    "Features": Features,
+    "Columns": Columns,
+    "Forest": Forest,
+    "MetaFeatures": MetaFeatures,
+    "QuantileScale": QuantileScale,
+    "MetaRules": meta_rules.MetaRules,
+    "MetaRule": meta_rules.MetaRule,
+    "Condition": meta_rules.Condition,
+    "Contrast": meta_rules.Contrast,
+    "AverageRanker": average.AverageRanker,
+    "AutoGRDRanker": autogrd.AutoGRDRanker,
+    "NeighboursRanker": knn.NeighboursRanker,
+    "ARTRanker": art.ARTRanker,
+    "AlwaysRandomForest": baselines.AlwaysRandomForest,
+    "BestProbeWins": baselines.BestProbeWins,
+    "AutoRanker": AutoRanker,
+    "Blend": blend.Blend,
+    "Usual": blend.Usual,
+    "Process": process.Process,
+    "Basis": process.Basis,
+    "Trees": trees.Trees,
+    "Pairs": trees.Pairs,
+    "Space": space.Space,
+    "Centring": space.Centring,
+    "LookAlikes": look_alikes.LookAlikes,
+    "Caution": caution.Caution,
+    "Surprises": surprises.Surprises,
+    "Tuning": Tuning,
+}

@@ -7,7 +7,7 @@ the classes that the caller lists can be made, and a field added later must have
 
 import io
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from typing import Any
@@ -19,7 +19,9 @@ FORMAT = 2
 Makers = Mapping[str, Callable[..., Any]]  # by the name of a stored class
 
 
-def dumps(value: Any) -> bytes:
+def dumps(value: Any, classes: Mapping[str, type]) -> bytes:
+    """`classes` are by the names under which they are stored."""
+    names = {kind: name for name, kind in classes.items()}
     arrays: dict[str, Any] = {}
     numbers: dict[object, int] = {}  # equal arrays are stored once
 
@@ -30,9 +32,9 @@ def dumps(value: Any) -> bytes:
             return {"array": number}
         if is_dataclass(item):
             values = {field.name: encode(getattr(item, field.name)) for field in fields(item)}
-            return {"type": type(item).__name__, "fields": values}
+            return {"type": names[type(item)], "fields": values}
         if isinstance(item, Enum):
-            return {"type": type(item).__name__, "fields": {"value": item.value}}
+            return {"type": names[type(item)], "fields": {"value": item.value}}
         if isinstance(item, Mapping):
             return {"mapping": {key: encode(entry) for key, entry in item.items()}}
         if isinstance(item, tuple | list):
@@ -45,9 +47,9 @@ def dumps(value: Any) -> bytes:
     return buffer.getvalue()
 
 
-def loads(data: bytes, classes: Iterable[type], upgrades: Mapping[int, Makers] = {}) -> Any:
+def loads(data: bytes, classes: Makers, upgrades: Mapping[int, Makers] = {}) -> Any:
     """`upgrades` says, for an earlier format, what to make of the classes that have changed."""
-    known: dict[str, Callable[..., Any]] = {kind.__name__: kind for kind in classes}
+    known = dict(classes)
     with np.load(io.BytesIO(data), allow_pickle=False) as archive:
 
         def decode(item: Any) -> Any:

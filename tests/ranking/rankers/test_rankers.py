@@ -87,7 +87,7 @@ def test_a_saved_ranker_gives_the_same_scores(method):
     evidence = gather(two_kinds(12), ACCURACY)
     ranker = RANKERS[method](evidence)
 
-    loaded = storage.loads(storage.dumps(ranker), STORED_CLASSES)
+    loaded = storage.loads(storage.dumps(ranker, STORED_CLASSES), STORED_CLASSES)
 
     np.testing.assert_array_equal(
         loaded.scores(evidence.features), ranker.scores(evidence.features)
