@@ -67,7 +67,7 @@ __all__ = [
     "recommend",
 ]
 
-_HOMES = {
+_MODULES = {
     "Advice": "advice",
     "AutoGRDClassifier": "fitting.estimators",
     "AutoGRDRegressor": "fitting.estimators",
@@ -86,7 +86,7 @@ def __getattr__(name: str) -> Any:
         return import_module("importlib.metadata").version(__name__)
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'client.replies')}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'client.replies')}"), name)
 
 
 def __dir__() -> list[str]:

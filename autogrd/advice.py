@@ -47,7 +47,7 @@ class Advice:
 
     def __init__(
         self,
-        details: plain.Advice,
+        details: plain.AdviceDetails,
         model: Mapping[str, Any] | None,
         layout: Layout | None,
         known: Mapping[str, Mapping[str, Any]] | None = None,

@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 
 from autogrd import text
-from ranking.advice.advice import Advice, AlgorithmPick, FiredRule
+from ranking.advice.advice import AdviceDetails, AlgorithmPick, FiredRule
 from ranking.results.result import Status
 from ranking.vocabulary.words import counted
 
@@ -13,7 +13,7 @@ SHOWN = 10
 _CONTEXT_SHOWN = 3
 
 
-def advice_text(advice: Advice, model: Mapping[str, Any] | None, shown: int) -> str:
+def advice_text(advice: AdviceDetails, model: Mapping[str, Any] | None, shown: int) -> str:
     return text.page(
         text.paragraph(_title(advice, model)),
         text.table(*_table(advice, shown)),
@@ -21,7 +21,7 @@ def advice_text(advice: Advice, model: Mapping[str, Any] | None, shown: int) -> 
     )
 
 
-def advice_html(advice: Advice, model: Mapping[str, Any] | None) -> str:
+def advice_html(advice: AdviceDetails, model: Mapping[str, Any] | None) -> str:
     title = f"<p><strong>{escape(_title(advice, model))}</strong></p>"
     lists = "".join(html_list(*section) for section in _sections(advice).items())
     return f"<div>{title}{html_table(*_table(advice, SHOWN))}{lists}</div>"
@@ -43,7 +43,7 @@ def _tags(tag: str, contents: list[str]) -> str:
     return "".join(f'<{tag} style="text-align:left">{escape(item)}</{tag}>' for item in contents)
 
 
-def _title(advice: Advice, model: Mapping[str, Any] | None) -> str:
+def _title(advice: AdviceDetails, model: Mapping[str, Any] | None) -> str:
     title = f"Advice for {advice.task} by {advice.metric}"
     if model is None:
         return title
@@ -51,7 +51,7 @@ def _title(advice: Advice, model: Mapping[str, Any] | None) -> str:
     return f"{title}, from {source} ({counted(model['datasets'], 'dataset')})"
 
 
-def _table(advice: Advice, shown: int) -> tuple[list[str], list[list[str]]]:
+def _table(advice: AdviceDetails, shown: int) -> tuple[list[str], list[list[str]]]:
     header = [
         "#",
         "Algorithm",
@@ -92,7 +92,7 @@ def _measured(pick: AlgorithmPick) -> str:
     return text.number(pick.measured)
 
 
-def _remarks(pick: AlgorithmPick, advice: Advice) -> str:
+def _remarks(pick: AlgorithmPick, advice: AdviceDetails) -> str:
     remarks = {
         "tied for best": pick.tied,
         f"best of {pick.trials or 0:,} trials": (pick.trials or 0) > 1,
@@ -102,7 +102,7 @@ def _remarks(pick: AlgorithmPick, advice: Advice) -> str:
     return ", ".join(remark for remark, holds in remarks.items() if holds)
 
 
-def _rule_text(rule: FiredRule, advice: Advice) -> str:
+def _rule_text(rule: FiredRule, advice: AdviceDetails) -> str:
     place = {pick.name: number for number, pick in enumerate(advice.algorithms)}
 
     def side(names: tuple[str, ...]) -> str:
@@ -116,7 +116,7 @@ def _rule_text(rule: FiredRule, advice: Advice) -> str:
     )
 
 
-def _sections(advice: Advice) -> dict[str, list[str]]:
+def _sections(advice: AdviceDetails) -> dict[str, list[str]]:
     similar = [f"{near.name} ({near.winner} won)" for near in advice.similar[:_CONTEXT_SHOWN]]
     context = [f"Similar datasets: {', '.join(similar)}."] if similar else []
     context += [_rule_text(rule, advice) for rule in advice.rules[:_CONTEXT_SHOWN]]

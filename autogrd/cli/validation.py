@@ -8,7 +8,7 @@ import click
 from autogrd import text
 from autogrd.cli import options
 from ranking.rankers.methods import DEFAULT_METHOD, LEVELS, METHODS
-from ranking.rankers.validation.report import Report
+from ranking.rankers.validation.report import ValidationReport
 
 
 @click.command()
@@ -76,7 +76,7 @@ def validate(
         click.echo(_report_text(report))
 
 
-def _report_text(report: Report) -> str:
+def _report_text(report: ValidationReport) -> str:
     rows = []
     for name, found in report.methods.items():
         interval, chance = found.intervals.get("rmv_at_1"), report.wilcoxon_p.get(name)

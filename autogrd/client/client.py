@@ -11,16 +11,15 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 from autogrd import options
 from autogrd.client.champion import Champion
 from autogrd.client.connection import PAGE_SIZE, RETRIES, TIMEOUT_SECONDS, Connection, given
-from autogrd.client.contributions import Contributions
 from autogrd.client.credentials import find_credentials
-from autogrd.client.datasets import Datasets, Reference
+from autogrd.client.datasets import DatasetReference, DatasetResolver
 from autogrd.client.jobs import wait_for
 from autogrd.client.replies import (
     Comparison,
     Dataset,
     Evaluation,
-    Import,
     ImportReceipt,
+    ImportSummary,
     Job,
     Receipt,
     Recipe,
@@ -28,6 +27,7 @@ from autogrd.client.replies import (
     from_json,
 )
 from autogrd.client.scores import protocol_name
+from autogrd.client.sender import ResultSender
 from autogrd.errors import InputError
 from ranking.fitting.report import DEFAULT_BUDGET
 
@@ -58,8 +58,8 @@ class Client:
         progress: bool = True,
     ) -> None:
         self._connection = Connection(find_credentials(url, token), timeout, retries)
-        self._datasets = Datasets(self._connection, progress)
-        self._contributions = Contributions(self._connection, self._datasets, progress)
+        self._datasets = DatasetResolver(self._connection, progress)
+        self._contributions = ResultSender(self._connection, self._datasets, progress)
         self._wait_timeout, self._progress = wait_timeout, progress
         self.url = self._connection.url
 
@@ -106,7 +106,7 @@ class Client:
             added = self._datasets.when_ready(added, self._wait_timeout)
         return from_json(Dataset, added)
 
-    def dataset(self, dataset: Reference) -> Dataset:
+    def dataset(self, dataset: DatasetReference) -> Dataset:
         return from_json(Dataset, self._datasets.fetch(dataset))
 
     def datasets(self, limit: int | None = None, **filters: Any) -> list[Dataset]:
@@ -115,7 +115,7 @@ class Client:
 
     def update_dataset(
         self,
-        dataset: Reference,
+        dataset: DatasetReference,
         *,
         name: str | None = None,
         group: str | None = None,
@@ -128,11 +128,11 @@ class Client:
         body = given(changes | {"tags": options.listed(tags)})
         return from_json(Dataset, self._connection.patch(self._address(dataset), body))
 
-    def delete_dataset(self, dataset: Reference) -> None:
+    def delete_dataset(self, dataset: DatasetReference) -> None:
         """Remove it for good, with its file and its results."""
         self._connection.delete(self._address(dataset))
 
-    def splitter(self, dataset: Reference) -> "Splitter":
+    def splitter(self, dataset: DatasetReference) -> "Splitter":
         """The runner's folds, as a scikit-learn `cv` for the rows of the table as it was added.
 
         Give it as `protocol` too, and the scores are compared with the catalogue's.
@@ -175,7 +175,7 @@ class Client:
 
     def verify(
         self,
-        dataset: Reference,
+        dataset: DatasetReference,
         top: int | None = 3,
         *,
         algorithms: Sequence[str] | None = None,
@@ -198,7 +198,7 @@ class Client:
 
     def fit(
         self,
-        dataset: Reference,
+        dataset: DatasetReference,
         metric: str | None = None,
         budget: float = DEFAULT_BUDGET,
         *,
@@ -308,7 +308,7 @@ class Client:
         return self._connection.post("evaluations/restore/", body)["restored"] if body["ids"] else 0
 
     def evaluations(
-        self, dataset: Reference | None = None, limit: int | None = None, **filters: Any
+        self, dataset: DatasetReference | None = None, limit: int | None = None, **filters: Any
     ) -> list[Evaluation]:
         """Newest first.
 
@@ -327,7 +327,7 @@ class Client:
         self,
         path: str | os.PathLike[str],
         *,
-        dataset: Reference | None = None,
+        dataset: DatasetReference | None = None,
         dry_run: bool = False,
         skip_unknown_datasets: bool = False,
         **reading: Any,
@@ -343,7 +343,7 @@ class Client:
     def import_study(
         self,
         study: Any,
-        dataset: Reference,
+        dataset: DatasetReference,
         algorithm: str | None = None,
         metric: str | Sequence[str | None] | None = None,
         protocol: "str | Splitter | None" = None,
@@ -362,7 +362,7 @@ class Client:
 
     def study_callback(
         self,
-        dataset: Reference,
+        dataset: DatasetReference,
         algorithm: str | None = None,
         metric: str | Sequence[str | None] | None = None,
         protocol: "str | Splitter | None" = None,
@@ -379,7 +379,7 @@ class Client:
         self,
         experiment: str | int,
         tracking_uri: str | None = None,
-        dataset: Reference | None = None,
+        dataset: DatasetReference | None = None,
         **options: Any,
     ) -> ImportReceipt:
         """Submit an MLflow experiment's runs. Called again, it adds only what is new.
@@ -390,23 +390,23 @@ class Client:
 
         return import_experiment(self._contributions, experiment, tracking_uri, dataset, **options)
 
-    def imports(self, limit: int | None = None) -> list[Import]:
+    def imports(self, limit: int | None = None) -> list[ImportSummary]:
         """Imported files, studies and experiments, newest first."""
-        return self._list(Import, "imports/", limit, {})
+        return self._list(ImportSummary, "imports/", limit, {})
 
-    def retract_import(self, imported: Import | ImportReceipt | int, reason: str) -> int:
+    def retract_import(self, imported: ImportSummary | ImportReceipt | int, reason: str) -> int:
         """Withdraw all of an import's results, and return how many were still standing."""
         path = f"imports/{_import_id(imported)}/retract/"
         return self._connection.post(path, {"reason": reason})["retracted"]
 
-    def restore_import(self, imported: Import | ImportReceipt | int) -> int:
+    def restore_import(self, imported: ImportSummary | ImportReceipt | int) -> int:
         return self._connection.post(f"imports/{_import_id(imported)}/restore/")["restored"]
 
     # Champions, recipes and webhooks
 
     def best(
         self,
-        dataset: Reference | None = None,
+        dataset: DatasetReference | None = None,
         group: str | None = None,
         metric: str | None = None,
         *,
@@ -422,7 +422,7 @@ class Client:
         return from_json(Champion, sent | {"_layout": layout})
 
     def trials(
-        self, dataset: Reference, algorithm: str, n: int = 5, metric: str | None = None
+        self, dataset: DatasetReference, algorithm: str, n: int = 5, metric: str | None = None
     ) -> list[dict[str, Any]]:
         """Up to `n` varied settings to try first, best first, fit for Optuna's `enqueue_trial`.
 
@@ -434,7 +434,13 @@ class Client:
         return [trial["params"] for trial in sent["trials"]]
 
     def compare(
-        self, dataset: Reference, a: str, b: str, metric: str | None = None, *, protocol: Any = None
+        self,
+        dataset: DatasetReference,
+        a: str,
+        b: str,
+        metric: str | None = None,
+        *,
+        protocol: Any = None,
     ) -> Comparison:
         """Whether `a` is really better than `b`, by a paired test on their fold scores."""
         path, protocol = self._address(dataset, "compare/"), protocol and protocol_name(protocol)
@@ -448,7 +454,7 @@ class Client:
         *,
         family: str | None = None,
         description: str | None = None,
-        dataset: Reference | None = None,
+        dataset: DatasetReference | None = None,
         reveal: bool = False,
     ) -> Recipe:
         """Store a pipeline's settings as a recipe that the team can verify, blend and rebuild.
@@ -484,7 +490,7 @@ class Client:
     # Jobs
 
     def jobs(
-        self, dataset: Reference | None = None, limit: int | None = None, **filters: Any
+        self, dataset: DatasetReference | None = None, limit: int | None = None, **filters: Any
     ) -> list[Job]:
         """Newest first. Filters: kind, state."""
         return self._list(Job, "jobs/", limit, filters | self._of(dataset))
@@ -508,13 +514,13 @@ class Client:
         self.wait(self._connection.post(self._address(stored["id"], "verify/"), asked)["id"])
         return []
 
-    def _ready(self, dataset: Reference) -> dict[str, Any]:
+    def _ready(self, dataset: DatasetReference) -> dict[str, Any]:
         return self._datasets.when_ready(self._datasets.fetch(dataset), self._wait_timeout)
 
-    def _address(self, dataset: Reference, part: str = "") -> str:
+    def _address(self, dataset: DatasetReference, part: str = "") -> str:
         return f"datasets/{self._datasets.id_of(dataset)}/{part}"
 
-    def _of(self, dataset: Reference | None) -> dict[str, int]:
+    def _of(self, dataset: DatasetReference | None) -> dict[str, int]:
         return {} if dataset is None else {"dataset": self._datasets.id_of(dataset)}
 
     def _list(
@@ -541,7 +547,7 @@ def _only(result: OneResult) -> int:
     return ids[0]
 
 
-def _import_id(imported: Import | ImportReceipt | int) -> int:
+def _import_id(imported: ImportSummary | ImportReceipt | int) -> int:
     if isinstance(imported, ImportReceipt) and imported.id is None:
         raise InputError("That call stored nothing, so it made no import. See `client.imports()`.")
     return _id_of(imported)

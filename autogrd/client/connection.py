@@ -25,7 +25,10 @@ _RETRY = Retry(
     backoff_jitter=0.5,
     max_backoff_wait=120,
 )
-_GONE = ("DELETE", 404)  # on a retry: an earlier try succeeded, and only its reply was lost
+_ALREADY_DELETED = (
+    "DELETE",
+    404,
+)  # on a retry: an earlier try succeeded, and only its reply was lost
 _ERRORS = {
     400: errors.Refused,
     401: errors.AuthenticationError,
@@ -37,7 +40,7 @@ _ERRORS = {
 }
 
 
-class _Attempt(httpx.HTTPTransport):
+class _ReadingTransport(httpx.HTTPTransport):
     """One try. It takes in the body too, so that a reply that is cut short is tried again."""
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
@@ -55,7 +58,7 @@ class Connection:
     ) -> None:
         self.url, address = credentials.url, httpx.URL(credentials.url)
         self._proxy = proxy_for(address)
-        attempt = _Attempt(trusted_certificates(address), proxy=self._proxy)
+        attempt = _ReadingTransport(trusted_certificates(address), proxy=self._proxy)
         self._http = httpx.Client(
             transport=RetryTransport(attempt, _RETRY.copy_with(total=max(retries, 0))),
             base_url=f"{credentials.url}{API_PATH}/",
@@ -135,7 +138,9 @@ class Connection:
         except httpx.RequestError as error:
             raise self._unreachable(error) from None
         was_repeated = response.extensions["retry"].attempts_made > 0
-        if response.is_success or (was_repeated and (method, response.status_code) == _GONE):
+        if response.is_success or (
+            was_repeated and (method, response.status_code) == _ALREADY_DELETED
+        ):
             return response
         raise self._failure(response)
 

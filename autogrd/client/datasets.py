@@ -22,14 +22,14 @@ if TYPE_CHECKING:
     from autogrd.local import LocalTable
     from ranking.tables.table import Layout
 
-Reference = Dataset | int | str
+DatasetReference = Dataset | int | str
 Stored = dict[str, Any]  # a dataset's JSON, in full
 
 _FRAME_FILE = "frame.parquet"
 _FRAME_NAME = "untitled"
 
 
-class Datasets:
+class DatasetResolver:
     def __init__(self, connection: Connection, progress: bool) -> None:
         self._connection, self._progress = connection, progress
         self._kept_here: dict[int, LocalTable] = {}
@@ -69,10 +69,10 @@ class Datasets:
 
         return LocalTable(data, reading, self._progress, name)
 
-    def fetch(self, dataset: Reference) -> Stored:
+    def fetch(self, dataset: DatasetReference) -> Stored:
         return self._connection.get(f"datasets/{self.id_of(dataset)}/")
 
-    def id_of(self, dataset: Reference) -> int:
+    def id_of(self, dataset: DatasetReference) -> int:
         if isinstance(dataset, Dataset):
             return dataset.id
         if isinstance(dataset, Integral):

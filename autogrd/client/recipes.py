@@ -12,7 +12,7 @@ from ranking.catalogue.custom.codec import recipe_to_json, recipe_to_show
 from ranking.catalogue.custom.selectors import for_parsed_frames
 
 _OPTIONS = ("drop", "passthrough")
-_HOLD_WORDS = ("pattern", "fill_value", "pos_label", "constant", "cols", "key")
+_TEXT_PARAMETERS = ("pattern", "fill_value", "pos_label", "constant", "cols", "key")
 
 
 def shareable_json(estimator: Any, secrets: Mapping[str, Collection[str]]) -> dict[str, Any]:
@@ -37,7 +37,7 @@ def _words(value: Any, setting: str = "") -> Iterator[tuple[str, str]]:
         case Call(_, arguments, keywords):
             yield from _words(list(arguments))
             for name, entry in keywords.items():
-                if not isinstance(entry, str) or name in _HOLD_WORDS:
+                if not isinstance(entry, str) or name in _TEXT_PARAMETERS:
                     yield from _words(entry, name)
         case (str(), Call() | "drop" | "passthrough", *_) if isinstance(value, tuple):
             yield from _words(list(value[1:]))

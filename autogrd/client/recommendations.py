@@ -11,7 +11,7 @@ from autogrd.client.scores import as_row
 from ranking.advice import advice as plain
 from ranking.profiles.codec import profile_to_json
 from ranking.rankers.glossary import Term
-from ranking.rankers.validation.report import Record
+from ranking.rankers.validation.report import MethodRecord
 from ranking.results.result import Result
 from ranking.tables.table import Layout
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _LISTS: dict[str, type] = {
     "families": plain.FamilyPick,
     "algorithms": plain.AlgorithmPick,
-    "other_scores": plain.Score,
+    "other_scores": plain.ProtocolScore,
     "drivers": plain.Driver,
     "rules": plain.FiredRule,
     "terms": Term,
@@ -60,8 +60,8 @@ def about_table(
 
 
 def _advice(sent: Mapping[str, Any], layout: Layout | None) -> Advice:
-    record = sent["record"] and from_json(Record, sent["record"])
-    details = replace(_typed(plain.Advice, sent), record=record)
+    record = sent["record"] and from_json(MethodRecord, sent["record"])
+    details = replace(_typed(plain.AdviceDetails, sent), record=record)
     known = {
         pick["name"]: {"params": pick.get("params") or {}, "recipe": pick.get("recipe")}
         for pick in sent["algorithms"]

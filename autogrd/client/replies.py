@@ -93,7 +93,7 @@ class ImportReceipt(Receipt):
 
 
 @dataclass(frozen=True)
-class Import:
+class ImportSummary:
     id: int
     name: str  # of the file, the study or the experiment
     format: str

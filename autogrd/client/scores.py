@@ -18,7 +18,7 @@ from ranking.results.scores import Score
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.words import listed
 
-_MOST_FOLDS = 1_000  # of more than this, as in leaving one out, only the mean is kept
+_MAX_FOLDS = 1_000  # of more than this, as in leaving one out, only the mean is kept
 
 
 def results_from(
@@ -228,7 +228,7 @@ def _scored(result: Result, name: str, score: Score | None, value: Any) -> Resul
     if not all(map(math.isfinite, folds)):
         return replace(result, metric=name, status=Status.FAILED)
     folds = [score.restore(fold, maximised=highest <= 0) for fold in folds] if score else folds
-    kept = tuple(folds) if 1 < len(folds) <= _MOST_FOLDS else ()
+    kept = tuple(folds) if 1 < len(folds) <= _MAX_FOLDS else ()
     return replace(result, metric=name, value=fmean(folds), folds=kept)
 
 

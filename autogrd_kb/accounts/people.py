@@ -21,7 +21,7 @@ INVITATION_LIFE = timedelta(days=7)
 
 
 @dataclass(frozen=True)
-class Invited:
+class NewInvitation:
     invitation: Invitation
     secret: str  # goes into the link, and cannot be had again
 
@@ -45,7 +45,7 @@ def add_user(
 
 
 @transaction.atomic
-def invite(admin: User, role: str, note: str = "") -> Invited:
+def invite(admin: User, role: str, note: str = "") -> NewInvitation:
     require_admin(admin)
     if not settings.PASSWORDS:
         raise InputError("Passwords are switched off, so people join by logging in.")
@@ -58,7 +58,7 @@ def invite(admin: User, role: str, note: str = "") -> Invited:
         expires_at=timezone.now() + INVITATION_LIFE,
     )
     audit.record(admin, Action.USER_INVITED, invitation.note or "Someone", f"As {role}")
-    return Invited(invitation, secret)
+    return NewInvitation(invitation, secret)
 
 
 def find_invitation(secret: str) -> Invitation | None:

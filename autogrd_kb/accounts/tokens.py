@@ -20,7 +20,7 @@ USE_RESOLUTION = timedelta(hours=1)  # so that reading does not turn into writin
 
 
 @dataclass(frozen=True)
-class Issued:
+class NewToken:
     token: Token
     secret: str  # cannot be had again
 
@@ -33,7 +33,7 @@ def digest_of(secret: str) -> str:
 @transaction.atomic
 def create_token(
     user: User, name: str, scope: str = Scope.WRITE, days: int | None = None
-) -> Issued:
+) -> NewToken:
     if days is not None and not 1 <= days <= LONGEST_DAYS:
         raise InputError(f"A token lasts from 1 to {LONGEST_DAYS} days, or for ever.")
     secret = MARK + secrets.token_urlsafe(32)
@@ -46,7 +46,7 @@ def create_token(
         expires_at=timezone.now() + timedelta(days=days) if days else None,
     )
     audit.record(user, Action.TOKEN_CREATED, token, token.get_scope_display())
-    return Issued(token, secret)
+    return NewToken(token, secret)
 
 
 def use_token(secret: str) -> Token:

@@ -22,7 +22,7 @@ SETTINGS_REBUILT = 20  # for one piece of advice
 
 
 @dataclass(frozen=True)
-class Setting:
+class AlgorithmSettings:
     """An algorithm as the team has run or registered it."""
 
     params: Mapping[str, Any]
@@ -46,7 +46,7 @@ def code_of(
 
 def settings_of(
     algorithms: Mapping[str, Algorithm], tables: Iterable[Boards]
-) -> dict[str, Setting]:
+) -> dict[str, AlgorithmSettings]:
     """By name: registered algorithms, and those whose first score in `tables` has parameters."""
     first: dict[str, dict[str, Any]] = {}
     for boards in tables:
@@ -56,16 +56,18 @@ def settings_of(
                 if standing.value is not None and standing.algorithm not in first:
                     first[standing.algorithm] = standing.parameters
     tuned = [name for name, params in first.items() if params and name in algorithms]
-    settings = {name: Setting(first[name]) for name in tuned}
+    settings = {name: AlgorithmSettings(first[name]) for name in tuned}
     for name in tuned[:SETTINGS_REBUILT]:
         with suppress(InputError):  # it is advised all the same, without code
-            settings[name] = Setting(first[name], _configuration(algorithms[name], first[name]))
+            settings[name] = AlgorithmSettings(
+                first[name], _configuration(algorithms[name], first[name])
+            )
     for name, algorithm in algorithms.items():
         if algorithm.built_in or not algorithm.runnable:
             continue
         if version := version_of(algorithm, first.get(name, {})) or algorithm.newest:
             entry = _configuration(algorithm, version.parameters)
-            settings[name] = Setting(version.parameters, entry, version.recipe)
+            settings[name] = AlgorithmSettings(version.parameters, entry, version.recipe)
     return settings
 
 

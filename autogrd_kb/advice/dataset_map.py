@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from autogrd_kb.accounts.models import User
-from autogrd_kb.advice.win_rates import Contender
+from autogrd_kb.advice.win_rates import AlgorithmRecord
 from autogrd_kb.datasets.models import Dataset, DatasetProfile, Origin
 from ranking.profiles.profile import EMBEDDING_VERSION
 
 
 @dataclass(frozen=True)
-class Place:
+class MapPoint:
     id: int
     name: str
     starter: bool
@@ -25,7 +25,7 @@ class Place:
 
 @dataclass(frozen=True)
 class DatasetMap:
-    places: list[Place]
+    places: list[MapPoint]
     explained: float  # the share of the embeddings' variance that the plane keeps
 
     def families(self) -> list[tuple[str, int]]:
@@ -34,7 +34,7 @@ class DatasetMap:
         return sorted(counts.items(), key=lambda entry: (not entry[0], -entry[1]))
 
 
-def dataset_map(user: User, task: str, winners: Mapping[int, Contender]) -> DatasetMap:
+def dataset_map(user: User, task: str, winners: Mapping[int, AlgorithmRecord]) -> DatasetMap:
     """The plane is that of the first two principal components."""
     embedded = Dataset.objects.visible_to(user).filter(
         task=task, profile__embedding_version=EMBEDDING_VERSION
@@ -51,6 +51,6 @@ def dataset_map(user: User, task: str, winners: Mapping[int, Contender]) -> Data
     places = []
     for (pk, name, origin, _), (x, y) in zip(rows, (centred @ plane).tolist(), strict=True):
         won = (winners[pk].name, winners[pk].family) if pk in winners else ("", "")
-        places.append(Place(pk, name, origin == Origin.STARTER, x, y, *won))
+        places.append(MapPoint(pk, name, origin == Origin.STARTER, x, y, *won))
     total = variances.sum()
     return DatasetMap(places, float(variances[-2:].sum() / total) if total > 0 else 1)

@@ -11,10 +11,10 @@ from django.db import DatabaseError, transaction
 from django.db.models import OuterRef, Q, Subquery
 
 from autogrd_kb.accounts.models import User
-from autogrd_kb.advice.code import Setting, settings_of
+from autogrd_kb.advice.code import AlgorithmSettings, settings_of
 from autogrd_kb.advice.loaded_models import advising_model
 from autogrd_kb.advice.models import Recommendation, TrainedModel
-from autogrd_kb.advice.relatives import Kin, kin_of, seen_with, with_boards
+from autogrd_kb.advice.relatives import RelatedDataset, kin_of, seen_with, with_boards
 from autogrd_kb.advice.withheld import shared_names, with_current_neighbours, without_algorithms
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.datasets.models import Dataset, Revision
@@ -23,7 +23,7 @@ from autogrd_kb.evaluations.boards import boards_of
 from autogrd_kb.evaluations.checks import checked_results
 from autogrd_kb.evaluations.models import Algorithm, Metric
 from autogrd_kb.evaluations.names import metric_named
-from ranking.advice.advice import Advice, Question
+from ranking.advice.advice import AdviceDetails, Question
 from ranking.advice.advise import advise, no_evidence
 from ranking.profiles.profile import Profile
 from ranking.results.result import Result
@@ -37,11 +37,11 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Answer:
-    advice: Advice
+class ServedAdvice:
+    advice: AdviceDetails
     model: TrainedModel | None
     neighbour_ids: Mapping[str, int] = field(default_factory=dict)  # by `Neighbour.key`
-    settings: Mapping[str, Setting] = field(default_factory=dict)  # by algorithm
+    settings: Mapping[str, AlgorithmSettings] = field(default_factory=dict)  # by algorithm
 
     @cached_property
     def fields(self) -> dict[str, Any]:
@@ -50,14 +50,14 @@ class Answer:
         for neighbour in fields["similar"]:
             neighbour["id"] = self.neighbour_ids[neighbour["key"]]
         for pick in fields["algorithms"]:
-            setting = self.settings.get(pick["name"], Setting({}))
+            setting = self.settings.get(pick["name"], AlgorithmSettings({}))
             pick |= {"params": setting.params, "recipe": setting.recipe}
         return fields
 
 
 def recommend(
     user: User | None, dataset: Dataset, metric: str | None = None, question: Question | None = None
-) -> Answer:
+) -> ServedAdvice:
     """The same for everyone who can see the dataset, and kept until anything changes."""
     require_ready(dataset)
     question = _checked(question or Question(), Task(dataset.task))
@@ -78,7 +78,7 @@ def recommend_for_profile(
     metric: str | None = None,
     question: Question | None = None,
     known: Sequence[Result] = (),
-) -> Answer:
+) -> ServedAdvice:
     """Neither the profile nor the `known` results are stored."""
     chosen = metric_named(profile.task, metric)
     question = _checked(question or Question(), profile.task)
@@ -98,7 +98,7 @@ def recommend_for_profile(
 @lru_cache(maxsize=ANSWERS_KEPT)
 def _recommend(
     user: User | None, dataset: Dataset, metric: Metric, question: Question, state: object
-) -> Answer:
+) -> ServedAdvice:
     """`state` is only part of the cache's key: it differs whenever the answer might."""
     profile = dataset.profile.value
     answer = _answer(
@@ -126,17 +126,17 @@ def _answer(
     question: Question,
     *,
     known: Boards,
-    kin: Sequence[Kin],
+    kin: Sequence[RelatedDataset],
     dataset: Dataset | None = None,
     families: Mapping[str, str] | None = None,
-) -> Answer:
+) -> ServedAdvice:
     relatives = with_boards(kin, metric)
     tables = [known, *(relative.boards for relative in relatives)]
     algorithms = _algorithms(metric.task, tables, dataset, kin)
     settings = settings_of(algorithms, tables)
     served = advising_model(metric)
     if served is None:
-        return Answer(no_evidence(metric.definition, question), None, settings=settings)
+        return ServedAdvice(no_evidence(metric.definition, question), None, settings=settings)
     stored, model = served
     known_families = {name: each.family.name for name, each in algorithms.items()}
     known_families |= families or {}
@@ -155,11 +155,11 @@ def _answer(
     if gone:
         advice = without_algorithms(advice, gone, question.top)
     advice, neighbour_ids = with_current_neighbours(advice)
-    return Answer(advice, stored, neighbour_ids, settings)
+    return ServedAdvice(advice, stored, neighbour_ids, settings)
 
 
 def _algorithms(
-    task: str, tables: Sequence[Boards], dataset: Dataset | None, kin: Sequence[Kin]
+    task: str, tables: Sequence[Boards], dataset: Dataset | None, kin: Sequence[RelatedDataset]
 ) -> dict[str, Algorithm]:
     """By name: those that have a standing in `tables`, and the registered ones."""
     names = {s.algorithm for boards in tables for board in boards.values() for s in board}
@@ -175,7 +175,9 @@ def _algorithms(
     return {algorithm.name: algorithm for algorithm in ordered}
 
 
-def _record(user: User | None, dataset: Dataset | None, metric: Metric, answer: Answer) -> None:
+def _record(
+    user: User | None, dataset: Dataset | None, metric: Metric, answer: ServedAdvice
+) -> None:
     if answer.model is None:
         return
     facts = {

@@ -12,7 +12,7 @@ from autogrd_kb.datasets.models import Dataset, DatasetQuerySet, DatasetStatus, 
 from autogrd_kb.evaluations.boards import read_boards
 from autogrd_kb.evaluations.champions import Champion, history_of, title_holder
 from autogrd_kb.evaluations.models import Metric, StoredStanding
-from ranking.advice.relatives import MOST_RELATIVES, Relative, is_close
+from ranking.advice.relatives import MAX_RELATIVES, Relative, is_close
 from ranking.profiles.profile import Profile
 from ranking.vocabulary.errors import InputError
 
@@ -20,7 +20,7 @@ LOOKALIKES_READ = 200  # the newest datasets of about the same shape
 
 
 @dataclass(frozen=True)
-class Kin:
+class RelatedDataset:
     dataset: Dataset
     profile: Profile
     same_group: bool
@@ -37,14 +37,14 @@ def kin_of(
     among: DatasetQuerySet,
     dataset: Dataset | None = None,
     metric: Metric | None = None,
-) -> list[Kin]:
+) -> list[RelatedDataset]:
     """Those that have results, newest first. The models already speak for the starter pack."""
     standings = StoredStanding.objects.filter(dataset=OuterRef("pk"))
     scored = Exists(standings.filter(metric=metric) if metric else standings)
     others = among.filter(scored, task=profile.task.value, status=DatasetStatus.READY)
     others = others.exclude(origin=Origin.STARTER).exclude(pk=dataset.pk if dataset else 0)
     others = others.select_related("profile").defer("columns", "layout").order_by("-pk")
-    grouped = list(others.filter(_same_group(dataset))[:MOST_RELATIVES]) if dataset else []
+    grouped = list(others.filter(_same_group(dataset))[:MAX_RELATIVES]) if dataset else []
     slack = 2 + profile.features // 4
     shaped = others.exclude(pk__in=[each.pk for each in grouped]).filter(
         classes=profile.classes,
@@ -55,11 +55,11 @@ def kin_of(
         with suppress(InputError):  # a damaged profile, which training names
             theirs = other.profile.value
             if other in grouped or (is_close(profile, theirs) and _like_named(dataset, other)):
-                found.append(Kin(other, theirs, other in grouped))
-    return sorted(found[:MOST_RELATIVES], key=lambda kin: -kin.dataset.pk)
+                found.append(RelatedDataset(other, theirs, other in grouped))
+    return sorted(found[:MAX_RELATIVES], key=lambda kin: -kin.dataset.pk)
 
 
-def with_boards(kin: Sequence[Kin], metric: Metric) -> list[Relative]:
+def with_boards(kin: Sequence[RelatedDataset], metric: Metric) -> list[Relative]:
     ids = [each.dataset.pk for each in kin]
     tables = read_boards(StoredStanding.objects.filter(dataset__in=ids, metric=metric))
     return [

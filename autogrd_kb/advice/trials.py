@@ -21,12 +21,12 @@ from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.tasks import Task
 
 DEFAULT_TRIALS = 5
-MOST_TRIALS = 100
+MAX_TRIALS = 100
 STUDIES_READ = 24
 
 
 @dataclass(frozen=True)
-class Trials:
+class SuggestedTrials:
     algorithm: str
     metric: str
     trials: list[Trial]
@@ -38,7 +38,7 @@ def trials(
     algorithm: str,
     n: int = DEFAULT_TRIALS,
     metric: str | None = None,
-) -> Trials:
+) -> SuggestedTrials:
     require_ready(dataset)
     task = Task(dataset.task)
     known = algorithm_named(dataset, algorithm) or recognise(algorithm, task)
@@ -56,7 +56,7 @@ def trials(
     for other in similar_datasets(user, dataset):
         sources.setdefault(other.id, "similar")
     studies = list(islice(_studies(tuned, sources, chosen), STUDIES_READ))
-    return Trials(known.name, chosen.name, choose_trials(known.name, task, studies, n))
+    return SuggestedTrials(known.name, chosen.name, choose_trials(known.name, task, studies, n))
 
 
 def _studies(

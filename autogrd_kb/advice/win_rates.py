@@ -21,7 +21,7 @@ from ranking.profiles.profile import Profile
 TIE = 1e-12
 FEW_DATASETS = 5  # a record shorter than this is listed after the others
 # By title: a column of the statistics, and the least value of each band.
-_BANDS = {
+_SEGMENTS = {
     "Rows": (0, {"under 300": 0, "300 to 1,999": 300, "2,000 or more": 2000}),
     "Features": (1, {"under 10": 0, "10 to 49": 10, "50 or more": 50}),
     "Classes": (2, {"two": 2, "three or more": 3}),
@@ -29,7 +29,7 @@ _BANDS = {
 
 
 @dataclass(frozen=True)
-class Contender:
+class AlgorithmRecord:
     name: str
     family: str
     datasets: int
@@ -39,7 +39,7 @@ class Contender:
 
 
 @dataclass(frozen=True)
-class Duel:
+class HeadToHead:
     rival: str
     family: str
     win_rate: float  # a tie counts half
@@ -57,7 +57,7 @@ class Win:
 
 
 @dataclass(frozen=True)
-class Band:
+class Segment:
     trait: str
     band: str
     datasets: int
@@ -86,11 +86,11 @@ class WinRates:
         return Profile(self._evidence.task, rows, features, classes)
 
     @cached_property
-    def contenders(self) -> dict[str, Contender]:
+    def contenders(self) -> dict[str, AlgorithmRecord]:
         """By name, the smallest mean regret first."""
         evidence = self._evidence
         found = [
-            Contender(
+            AlgorithmRecord(
                 name,
                 evidence.families[column],
                 *self._record(column, evidence.seen[:, column]),
@@ -102,27 +102,27 @@ class WinRates:
         found.sort(key=lambda each: (each.datasets < FEW_DATASETS, each.regret, each.name))
         return {each.name: each for each in found}
 
-    def duels(self, name: str) -> list[Duel]:
+    def duels(self, name: str) -> list[HeadToHead]:
         """Against every rival that it has met, in the order of `contenders`."""
         rates, counts = (table[self._columns[name]] for table in self._head_to_head)
         return [
-            Duel(rival.name, rival.family, float(rates[column]), int(counts[column]))
+            HeadToHead(rival.name, rival.family, float(rates[column]), int(counts[column]))
             for rival in self.contenders.values()
             if rival.name != name and counts[column := self._columns[rival.name]]
         ]
 
     @cached_property
-    def bands(self) -> dict[str, list[Band]]:
+    def bands(self) -> dict[str, list[Segment]]:
         """Each contender's record on tables of different sizes."""
         evidence = self._evidence
-        found: dict[str, list[Band]] = {name: [] for name in self.contenders}
-        for trait, (statistic, starts) in _BANDS.items():
+        found: dict[str, list[Segment]] = {name: [] for name in self.contenders}
+        for trait, (statistic, starts) in _SEGMENTS.items():
             places = np.digitize(evidence.features.statistics[:, statistic], list(starts.values()))
             for place, band in enumerate(starts, start=1):
                 for name, bands in found.items():
                     column = self._columns[name]
                     if (rows := (places == place) & evidence.seen[:, column]).any():
-                        bands.append(Band(trait, band, *self._record(column, rows)))
+                        bands.append(Segment(trait, band, *self._record(column, rows)))
         return found
 
     @cached_property
@@ -140,7 +140,7 @@ class WinRates:
             )
         return {name: sorted(wins, key=lambda win: -win.margin) for name, wins in found.items()}
 
-    def winners(self) -> dict[int, Contender]:
+    def winners(self) -> dict[int, AlgorithmRecord]:
         """By dataset id. Of several protocols, the one with the most algorithms decides."""
         evidence = self._evidence
         winners = {}

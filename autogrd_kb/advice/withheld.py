@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.models import Algorithm
-from ranking.advice.advice import Advice
+from ranking.advice.advice import AdviceDetails
 
 
 def shared_names(task: str | None = None) -> set[str]:
@@ -13,7 +13,7 @@ def shared_names(task: str | None = None) -> set[str]:
     return set((shared.filter(task=task) if task else shared).values_list("name", flat=True))
 
 
-def with_current_neighbours(advice: Advice) -> tuple[Advice, dict[str, int]]:
+def with_current_neighbours(advice: AdviceDetails) -> tuple[AdviceDetails, dict[str, int]]:
     """Under the names that they now have, and their ids by key."""
     shared = Dataset.objects.teaching().with_keys(near.key for near in advice.similar)
     current = {dataset.key: dataset for dataset in shared.only("name", "origin")}
@@ -21,7 +21,9 @@ def with_current_neighbours(advice: Advice) -> tuple[Advice, dict[str, int]]:
     return replace(advice, similar=tuple(similar)), {key: d.pk for key, d in current.items()}
 
 
-def without_algorithms(advice: Advice, gone: Collection[str], top: int | None) -> Advice:
+def without_algorithms(
+    advice: AdviceDetails, gone: Collection[str], top: int | None
+) -> AdviceDetails:
     """`advice` must be uncut, so that `top` picks remain."""
 
     def kept(names: Iterable[str]) -> tuple[str, ...]:

@@ -11,8 +11,8 @@ from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, views
 from rest_framework.response import Response
 
-from autogrd_kb.datasets.errors import NotReady
-from autogrd_kb.jobs.control import TooMuchWork
+from autogrd_kb.datasets.errors import DatasetNotReady
+from autogrd_kb.jobs.control import QueueFull
 from ranking.results.problems import Problem, RowsRefused
 from ranking.vocabulary.errors import InputError
 
@@ -45,10 +45,10 @@ def listed(problems: Sequence[Problem]) -> list[dict[str, Any]]:
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     """Errors of the database and the disk pass through, to the middleware that knows them."""
     match error:
-        case NotReady(dataset=dataset):
+        case DatasetNotReady(dataset=dataset):
             state = {"status": dataset.status, "error": dataset.error}
             return Response({**body(409, error), **state}, 409)
-        case TooMuchWork():
+        case QueueFull():
             return Response(body(429, error), 429, headers={"Retry-After": str(RETRY_SECONDS)})
         case RowsRefused(problems=problems):
             return Response(body(400, error, problems), 400)

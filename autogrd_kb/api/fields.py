@@ -17,7 +17,7 @@ from ranking.profiles.profile import Profile
 from ranking.vocabulary.errors import InputError
 
 LARGEST_ID = 2**63 - 1
-MOST_NAMED = 100
+MAX_NAMED = 100
 
 
 def unknown_field(name: str, known: Collection[str], what: str = "field") -> str:
@@ -31,7 +31,7 @@ def printable(name: str) -> str:
 
 
 def refuse_unknown(given: Iterable[str], known: Collection[str], what: str = "field") -> None:
-    if unknown := sorted(name for name in given if name not in known)[:MOST_NAMED]:
+    if unknown := sorted(name for name in given if name not in known)[:MAX_NAMED]:
         raise serializers.ValidationError(
             {printable(name): unknown_field(name, known, what) for name in unknown}
         )
@@ -52,7 +52,7 @@ class Input(serializers.Serializer):
         return super().to_internal_value(data)
 
 
-class Finite(serializers.FloatField):
+class FiniteFloatField(serializers.FloatField):
     def to_internal_value(self, data: Any) -> float:
         number = super().to_internal_value(data)
         if not math.isfinite(number):
@@ -61,7 +61,7 @@ class Finite(serializers.FloatField):
 
 
 @extend_schema_field(schema_of(dict[str, str]))
-class TextMapping(serializers.JSONField):
+class TextMappingField(serializers.JSONField):
     """An object of strings, which in a form is sent as JSON text."""
 
     def to_internal_value(self, data: Any) -> dict[str, str]:

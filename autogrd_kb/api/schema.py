@@ -50,7 +50,7 @@ class Error:
     error: str = ""
 
 
-class Schema(AutoSchema):
+class SchemaWithErrors(AutoSchema):
     """Adds the error that any operation can answer with."""
 
     def get_operation(self, *args: Any, **kwargs: Any) -> JsonSchema | None:

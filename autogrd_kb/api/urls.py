@@ -7,7 +7,7 @@ from autogrd_kb.api.endpoints import (
     accounts,
     algorithms,
     champions,
-    dataset_knowledge,
+    dataset_results,
     datasets,
     evaluations,
     fits,
@@ -20,28 +20,30 @@ from autogrd_kb.api.endpoints import (
 )
 
 
-class Datasets(fits.DatasetFits, dataset_knowledge.DatasetKnowledge, datasets.Datasets):
+class DatasetViewSet(
+    fits.DatasetFitActions, dataset_results.DatasetResultActions, datasets.BaseDatasetViewSet
+):
     """Datasets that you can see, newest first."""
 
 
-class Evaluations(evaluations.Evaluations, imports.ImportActions):
+class EvaluationViewSet(evaluations.BaseEvaluationViewSet, imports.ImportActions):
     """Results, newest first."""
 
 
 router = SimpleRouter()
 for prefix, endpoint in {
-    "datasets": Datasets,
-    "recommendations": recommendations.Recommendations,
-    "evaluations": Evaluations,
-    "families": vocabulary.Families,
-    "algorithms": algorithms.Algorithms,
-    "metrics": vocabulary.Metrics,
-    "models": models.Models,
-    "rules": models.Rules,
-    "fits": fits.Fits,
-    "jobs": jobs.Jobs,
-    "webhooks": webhooks.Webhooks,
-    "imports": imports.Imports,
+    "datasets": DatasetViewSet,
+    "recommendations": recommendations.RecommendationViewSet,
+    "evaluations": EvaluationViewSet,
+    "families": vocabulary.FamilyViewSet,
+    "algorithms": algorithms.AlgorithmViewSet,
+    "metrics": vocabulary.MetricViewSet,
+    "models": models.ModelViewSet,
+    "rules": models.RuleViewSet,
+    "fits": fits.FitViewSet,
+    "jobs": jobs.JobViewSet,
+    "webhooks": webhooks.WebhookViewSet,
+    "imports": imports.ImportViewSet,
     "audit": accounts.Audit,
 }.items():
     router.register(prefix, endpoint, basename=prefix)

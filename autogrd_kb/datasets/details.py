@@ -12,7 +12,7 @@ from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.models import NAME_LENGTH, TAG_LENGTH, Dataset, Tag, Visibility
 from ranking.vocabulary.errors import InputError
 
-MOST_TAGS = 30
+MAX_TAGS = 30
 NOTES_LENGTH = 10_000
 # One ending for the format, unless it is a number as in "sales.2024", and one for the packing.
 _ENDINGS = re.compile(
@@ -73,8 +73,8 @@ def clean_tags(tags: Iterable[str] | str) -> tuple[str, ...]:
     """In lower case and in order, each once. A comma separates two, as people type them."""
     typed = tags if isinstance(tags, str) else ",".join(tags)
     names = sorted({" ".join(tag.split()).lower() for tag in typed.split(",")} - {""})
-    if len(names) > MOST_TAGS:
-        raise InputError(f"There are {len(names):,} tags, and the limit is {MOST_TAGS}.")
+    if len(names) > MAX_TAGS:
+        raise InputError(f"There are {len(names):,} tags, and the limit is {MAX_TAGS}.")
     if any(len(name) > TAG_LENGTH or not name.isprintable() for name in names):
         raise InputError(f"A tag is one line of at most {TAG_LENGTH} characters.")
     return tuple(names)

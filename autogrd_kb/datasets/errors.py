@@ -4,7 +4,7 @@ from autogrd_kb.datasets.models import Dataset, DatasetStatus
 from ranking.vocabulary.errors import InputError
 
 
-class NotReady(InputError):
+class DatasetNotReady(InputError):
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
         if dataset.status == DatasetStatus.FAILED:
@@ -17,4 +17,4 @@ class NotReady(InputError):
 
 def require_ready(dataset: Dataset) -> None:
     if not dataset.is_ready:
-        raise NotReady(dataset)
+        raise DatasetNotReady(dataset)

@@ -66,7 +66,7 @@ class MetricAdmin(RecordAdmin):
         obj.pk = register_metric(request.user, form.definition()).pk
 
 
-class RetractionForm(ActionForm):
+class AdminRetractionForm(ActionForm):
     reason = forms.CharField(required=False)
     starter = forms.BooleanField(required=False, label="Include the starter pack's")
 
@@ -92,7 +92,7 @@ class EvaluationAdmin(RecordAdmin):
         ("retracted_at", admin.EmptyFieldListFilter),
     ]
     search_fields = ["dataset__name", "algorithm__name", "protocol", "submitter__username", "tags"]
-    action_form = RetractionForm
+    action_form = AdminRetractionForm
     actions = ["retract_with_reason", "restore_retracted"]
 
     @admin.action(description="Retract")

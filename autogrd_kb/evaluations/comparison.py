@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from autogrd_kb.datasets.errors import NotReady
+from autogrd_kb.datasets.errors import DatasetNotReady
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.algorithms import algorithm_named
 from autogrd_kb.evaluations.boards import Board, Line, boards_of, protocol_among, scored_metric
@@ -14,20 +14,20 @@ from ranking.vocabulary.words import listed
 
 
 @dataclass(frozen=True)
-class Compared:
+class AlgorithmComparison:
     metric: Metric
     protocol: str
     a: Line
     b: Line
-    test: comparison.Comparison
+    test: comparison.PairedTest
 
 
 def compare(
     dataset: Dataset, a: str, b: str, metric: str | None = None, protocol: str | None = None
-) -> Compared:
+) -> AlgorithmComparison:
     """Their best trials, under a protocol that they share: one with folds, if there is one."""
     if not dataset.task:
-        raise NotReady(dataset)
+        raise DatasetNotReady(dataset)
     first, second = _entrant(dataset, a), _entrant(dataset, b)
     if first == second:
         raise InputError(f"{a!r} and {b!r} are both {first.name}. Name two algorithms.")
@@ -58,7 +58,7 @@ def compare(
         for line in Board(dataset, chosen, best, list(boards[best])).lines
     }
     x, y = lines[first.name], lines[second.name]
-    return Compared(
+    return AlgorithmComparison(
         chosen, best, x, y, comparison.compare(x.standing, y.standing, chosen.definition)
     )
 

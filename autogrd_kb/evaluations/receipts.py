@@ -25,7 +25,7 @@ _SERIES = 5  # this many new names that differ only in their digits
 
 
 @dataclass(frozen=True)
-class Receipt:
+class SubmissionOutcome:
     ids: tuple[int, ...]  # one for each result; none in a dry run
     created: int
     repeated: int  # were there already, under the same key

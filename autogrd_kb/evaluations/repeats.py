@@ -20,7 +20,7 @@ Stored = Any  # a named tuple of an evaluation's columns
 
 
 @dataclass
-class Sorted:
+class DeduplicatedBatch:
     fresh: list[Row] = field(default_factory=list)
     # For each row of the batch: the stored evaluation that it repeats, or its place in `fresh`.
     outcomes: list[Stored | int] = field(default_factory=list)
@@ -29,9 +29,9 @@ class Sorted:
 
 def sort_out(
     user: User | None, source: str, results: Sequence[Result], rows: Mapping[int, Row]
-) -> Sorted:
+) -> DeduplicatedBatch:
     """`rows` are the checked `results`, by position."""
-    known, batch = _Known(user, source, list(rows.values())), Sorted()
+    known, batch = _Known(user, source, list(rows.values())), DeduplicatedBatch()
     for place, row in rows.items():
         try:
             batch.outcomes.append(known.place(row, batch.fresh))

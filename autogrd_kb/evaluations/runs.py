@@ -15,7 +15,7 @@ _COLUMNS = "id dataset_id metric_id algorithm_id board trial value status params
 Run = Any  # a named tuple of these columns of an evaluation, which sorts oldest first
 
 
-class Entry(NamedTuple):
+class StandingKey(NamedTuple):
     """An algorithm on a board, which has one standing."""
 
     dataset_id: int
@@ -24,7 +24,7 @@ class Entry(NamedTuple):
     board: int
 
     @classmethod
-    def of(cls, record: Any) -> "Entry":
+    def of(cls, record: Any) -> "StandingKey":
         return cls(record.dataset_id, record.metric_id, record.algorithm_id, record.board)
 
     @property
@@ -65,7 +65,7 @@ def runs_of(evaluations: EvaluationQuerySet, trials: Collection[int | None]) -> 
     return [*bare, *select(runs, "trial", set(trials) - {None})]
 
 
-def leading_runs(entry: Entry, higher_is_better: bool, count: int) -> list[Run]:
+def leading_runs(entry: StandingKey, higher_is_better: bool, count: int) -> list[Run]:
     """All the runs of at least the best `count` trials, oldest first.
 
     No trial's median is better than its best run. So the best runs are read, until enough of their
@@ -89,6 +89,6 @@ def trials_of(evaluation: Evaluation, limit: int = 50) -> list[ScoredTrial]:
     higher = evaluation.metric.higher_is_better
     trials = [
         ScoredTrial(parameters_of(r[0].params), median(run.value for run in r), len(r), r[-1].id)
-        for r in by_trial(leading_runs(Entry.of(evaluation), higher, limit)).values()
+        for r in by_trial(leading_runs(StandingKey.of(evaluation), higher, limit)).values()
     ]
     return sorted(trials, key=lambda trial: trial.value, reverse=higher)[:limit]

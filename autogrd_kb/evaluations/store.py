@@ -10,7 +10,7 @@ from django.db import transaction
 from autogrd_kb.accounts import audit
 from autogrd_kb.accounts.models import Action, User
 from autogrd_kb.accounts.rights import require_contributor
-from autogrd_kb.datasets.errors import NotReady
+from autogrd_kb.datasets.errors import DatasetNotReady
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.datasets.revisions import note_change
 from autogrd_kb.evaluations import upkeep
@@ -18,7 +18,7 @@ from autogrd_kb.evaluations.algorithms import scope_of
 from autogrd_kb.evaluations.checks import LARGEST_COUNT, Checker, check_each, once
 from autogrd_kb.evaluations.models import Evaluation, Source
 from autogrd_kb.evaluations.names import find_dataset
-from autogrd_kb.evaluations.receipts import Receipt, notes_on
+from autogrd_kb.evaluations.receipts import SubmissionOutcome, notes_on
 from autogrd_kb.evaluations.repeats import sort_out
 from autogrd_kb.evaluations.retraction import retract_superseded
 from autogrd_kb.evaluations.rows import Row, insert
@@ -38,7 +38,7 @@ def store(
     dry_run: bool = False,
     problems: Sequence[Problem] = (),
     progress: Callable[[int, int], None] = lambda stored, total: None,
-) -> Receipt:
+) -> SubmissionOutcome:
     """Check every result, store those that are new, and retract what they supersede.
 
     `problems` are those of rows that the caller could not even parse: they are reported
@@ -69,7 +69,7 @@ def store(
     if dry_run:
         transaction.set_rollback(True)
     every = (ids[found] if isinstance(found, int) else found.id for found in batch.outcomes)
-    return Receipt(
+    return SubmissionOutcome(
         ids=() if dry_run else tuple(every),
         created=len(ids),
         repeated=len(batch.outcomes) - len(ids),
@@ -100,7 +100,7 @@ class _Datasets:
         if dataset is None:
             raise FieldError("dataset", f"There is no dataset with the id {pk}.")
         if not dataset.task:
-            raise FieldError("dataset", f"Its task is not known. {NotReady(dataset)}")
+            raise FieldError("dataset", f"Its task is not known. {DatasetNotReady(dataset)}")
         return dataset.task, pk, scope_of(dataset)
 
 

@@ -18,8 +18,8 @@ from autogrd_kb.evaluations.models import Evaluation, Flag, Metric, Source, Stor
 from autogrd_kb.evaluations.models.results import MEASURED
 from autogrd_kb.evaluations.rows import Row, in_parts, insert, select
 from autogrd_kb.evaluations.runs import (
-    Entry,
     Run,
+    StandingKey,
     as_result,
     as_runs,
     by_trial,
@@ -29,11 +29,11 @@ from autogrd_kb.evaluations.runs import (
 from ranking.results.standings import LEADING, standing
 from ranking.vocabulary import metrics
 
-_COLUMNS = (*Entry._fields, "evaluation_id", "value", "adjusted", "repeats", "trials")
+_COLUMNS = (*StandingKey._fields, "evaluation_id", "value", "adjusted", "repeats", "trials")
 _FEW = 100  # with more values than this, a filter costs more than it saves
 
 # By entry and trial, the evaluations that have just begun or ceased to count.
-Changes = dict[Entry, dict[int | None, set[int]]]
+Changes = dict[StandingKey, dict[int | None, set[int]]]
 
 
 def lock(datasets: DatasetQuerySet) -> dict[int, Dataset]:
@@ -45,9 +45,9 @@ def lock(datasets: DatasetQuerySet) -> dict[int, Dataset]:
 def follow(ids: Collection[int]) -> None:
     """These evaluations have just been added, retracted or restored."""
     tables: dict[tuple[int, int], Changes] = defaultdict(dict)
-    located = Evaluation.objects.values_list("pk", "trial", *Entry._fields)
+    located = Evaluation.objects.values_list("pk", "trial", *StandingKey._fields)
     for pk, trial, *place in select(located, "pk", ids):
-        entry = Entry(*place)
+        entry = StandingKey(*place)
         tables[entry[:2]].setdefault(entry, {}).setdefault(trial, set()).add(pk)
     known = Metric.objects.in_bulk()
     for (dataset, metric), changes in tables.items():
@@ -59,7 +59,7 @@ def enter_pack(added: Mapping[int, Row]) -> None:
     stood = StoredStanding.objects.values_list("dataset", flat=True).distinct()
     in_use = set(select(stood, "dataset", {row.dataset_id for row in added.values()}))
     alone = [
-        (*row[: len(Entry._fields)], pk, row.value, row.value, 1, 1)
+        (*row[: len(StandingKey._fields)], pk, row.value, row.value, 1, 1)
         for pk, row in added.items()
         if row.dataset_id not in in_use
     ]
@@ -113,7 +113,7 @@ def _replace_standings(dataset: int, metric: Metric, changes: Changes) -> list[R
     nearby = Q(dataset=dataset, metric=metric)
     nearby &= _among("algorithm_id", changes) & _among("board", changes)
     stored = StoredStanding.objects.filter(nearby).values_list(*_COLUMNS, named=True)
-    old = {Entry.of(row): row for row in stored}
+    old = {StandingKey.of(row): row for row in stored}
     sweeps = [entry for entry, row in old.items() if row.trials > LEADING]
 
     # Entries with few trials are read whole, all in one query.
@@ -122,7 +122,7 @@ def _replace_standings(dataset: int, metric: Metric, changes: Changes) -> list[R
     read: Iterable[Run] = (
         as_runs(Evaluation.objects.live().filter(nearby, *others)) if short else ()
     )
-    touched = [run for run in read if Entry.of(run) in short]
+    touched = [run for run in read if StandingKey.of(run) in short]
     rows = _standing_rows(touched, definition)
     # Of a long sweep, only the trials that changed and the leading ones are read.
     for entry in changes.keys() & sweeps:
@@ -141,7 +141,9 @@ def _replace_standings(dataset: int, metric: Metric, changes: Changes) -> list[R
     return touched
 
 
-def _changed_trials(entry: Entry, toggled: Mapping[int | None, set[int]]) -> tuple[list[Run], int]:
+def _changed_trials(
+    entry: StandingKey, toggled: Mapping[int | None, set[int]]
+) -> tuple[list[Run], int]:
     """Their runs that now count, and by how many the entry's trials have grown."""
     trials = by_trial(runs_of(entry.evaluations, toggled))
     live = [run for same in trials.values() for run in same if run.retracted_at is None]
@@ -158,12 +160,12 @@ def _suspects(dataset: int, metric: Metric, suspect: Range | None) -> Iterator[R
     runs = Evaluation.objects.live().filter(dataset=dataset, metric=metric)
     trials = defaultdict(set)
     for run in as_runs(runs.filter(flagged ^ now if suspect else flagged)):
-        trials[Entry.of(run)].add(run.trial)
+        trials[StandingKey.of(run)].add(run.trial)
     for entry, chosen in trials.items():
         yield from runs_of(entry.evaluations.live(), chosen)
 
 
-def _among(field: str, entries: Collection[Entry]) -> Q:
+def _among(field: str, entries: Collection[StandingKey]) -> Q:
     values = {getattr(entry, field) for entry in entries}
     return Q(**{f"{field}__in": values}) if len(values) <= _FEW else Q()
 
@@ -174,6 +176,6 @@ def _standing_rows(
     """One for each entry among the runs."""
     entries = defaultdict(list)
     for run in sorted(runs):
-        entries[Entry.of(run)].append(as_result(run))
+        entries[StandingKey.of(run)].append(as_result(run))
     found = ((entry, standing(own, metric, trials)) for entry, own in entries.items())
     return [(*entry, s.evaluation, s.value, s.adjusted, s.repeats, s.trials) for entry, s in found]

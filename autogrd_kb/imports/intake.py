@@ -13,7 +13,7 @@ from autogrd_kb.accounts.models import User
 from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.datasets.models import NAME_LENGTH, Dataset
 from autogrd_kb.evaluations.models import Metric, Source
-from autogrd_kb.evaluations.receipts import Receipt
+from autogrd_kb.evaluations.receipts import SubmissionOutcome
 from autogrd_kb.evaluations.rows import insert
 from autogrd_kb.evaluations.store import store
 from autogrd_kb.evaluations.upkeep import lock
@@ -27,37 +27,37 @@ from ranking.results.scikit_learn import halving_protocol
 from ranking.vocabulary.words import counted, listed
 
 PREVIEW_ROWS = 20
-_CORRECTIONS_SPELT_OUT = 3
+_CORRECTIONS_LISTED = 3
 
 Progress = Callable[[int, int], None]
 
 
-class Fate(StrEnum):
+class RowAction(StrEnum):
     NEW = "new"
     REPEATED = "repeated"  # it is here already
     SUPERSEDES = "supersedes"
 
 
 @dataclass(frozen=True)
-class Line:
+class PreviewLine:
     result: Result  # with its dataset as the file names it
     dataset: Dataset | None
-    fate: Fate = Fate.NEW
+    fate: RowAction = RowAction.NEW
     old_value: float | None = None
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportOutcome:
     format: str
     mapping: Mapping[str, str]  # where each field came from
     rows: int
-    preview: Sequence[Line]
+    preview: Sequence[PreviewLine]
     placements: Sequence[Placement]
     skipped: Sequence[Skipped]
-    corrections: Sequence[Line]  # the first few
+    corrections: Sequence[PreviewLine]  # the first few
     problems: Sequence[Problem]  # only a dry run has any
     warnings: Sequence[str]
-    receipt: Receipt | None  # none if there are problems
+    receipt: SubmissionOutcome | None  # none if there are problems
     record: Import | None  # none unless something was stored
 
 
@@ -85,7 +85,7 @@ def import_file(
     dry_run: bool = False,
     skip_unknown_datasets: bool = False,
     progress: Progress = lambda stored, total: None,
-) -> Imported:
+) -> ImportOutcome:
     """`dataset` is for a file that names none. `datasets` gives an id for a name in the file."""
     require_contributor(user)
     chosen = dict(datasets or {})
@@ -110,7 +110,7 @@ def import_file(
 
 def import_runs(
     user: User | None, name: str, format: str, results: Sequence[Result], dry_run: bool = False
-) -> Imported:
+) -> ImportOutcome:
     """Add to the user's import of this name. A result's `key` is its run's id, its `row` its place.
 
     A faulty run is skipped with its reason: it would otherwise stop a scheduler for good.
@@ -130,7 +130,7 @@ def import_runs(
 
 
 @transaction.atomic
-def _take(request: _Request, file: ResultsFile) -> Imported:
+def _take(request: _Request, file: ResultsFile) -> ImportOutcome:
     placements = place(request.user, file.results, request.chosen)
     found = {name: each.dataset for name, each in placements.items() if each.dataset}
     # Of two imports at once, the second waits here, and then finds the first's results.
@@ -156,22 +156,22 @@ def _take(request: _Request, file: ResultsFile) -> Imported:
     if not request.is_tracker:
         results = [r if r.protocol else replace(r, protocol=protocol) for r in results]
 
-    def line(at: int) -> Line:
+    def line(at: int) -> PreviewLine:
         result = replace(read[at], protocol=results[at].protocol)
         if old := history.corrected.get(at):
-            return Line(result, found[result.dataset], Fate.SUPERSEDES, old.value)
-        fate = Fate.REPEATED if at in history.repeated else Fate.NEW
-        return Line(result, found[result.dataset], fate)
+            return PreviewLine(result, found[result.dataset], RowAction.SUPERSEDES, old.value)
+        fate = RowAction.REPEATED if at in history.repeated else RowAction.NEW
+        return PreviewLine(result, found[result.dataset], fate)
 
     receipt = record = None
     try:
         receipt, record = _store(request, results, history, problems, file.format, series)
     except RowsRefused as refusal:
         problems = refusal.problems
-    homeless = (Line(result, None) for result in file.results if result.dataset not in found)
+    homeless = (PreviewLine(result, None) for result in file.results if result.dataset not in found)
     preview = [*map(line, range(min(len(read), PREVIEW_ROWS))), *islice(homeless, PREVIEW_ROWS)]
     corrections = [line(at) for at in islice(history.corrected, PREVIEW_ROWS)]
-    return Imported(
+    return ImportOutcome(
         file.format,
         file.mapping,
         len(file.results),
@@ -199,7 +199,7 @@ def _store(
     problems: Sequence[Problem],
     format: str,
     series: str,
-) -> tuple[Receipt, Import | None]:
+) -> tuple[SubmissionOutcome, Import | None]:
     new = {at: result for at, result in enumerate(results) if at not in history.repeated}
     corrects = {at: row.pk for at, row in history.corrected.items()}
     receipt = store(
@@ -232,7 +232,7 @@ def _record(request: _Request, format: str, series: str, datasets: set[int]) -> 
     return next(iter(found), None) or Import.objects.create(**fields, series=series)
 
 
-def _changes(history: History, corrections: Sequence[Line]) -> list[str]:
+def _changes(history: History, corrections: Sequence[PreviewLine]) -> list[str]:
     def shown(value: float | None) -> str:
         return "no score" if value is None else f"{value:g}"
 
@@ -241,7 +241,7 @@ def _changes(history: History, corrections: Sequence[Line]) -> list[str]:
         examples = "; ".join(
             f"{each.result.metric} of {each.result.algorithm} from {shown(each.old_value)} to "
             + shown(each.result.value)
-            for each in corrections[:_CORRECTIONS_SPELT_OUT]
+            for each in corrections[:_CORRECTIONS_LISTED]
         )
         warnings.append(
             f"Supersedes {counted(len(history.corrected), 'earlier score')}: {examples}. If these "

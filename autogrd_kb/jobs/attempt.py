@@ -10,7 +10,7 @@ from django.db.models.functions import Now
 from autogrd_kb.jobs.models import Job, JobQuerySet
 
 
-class Superseded(Exception):
+class AttemptSuperseded(Exception):
     """The job was cancelled, deleted or given to another worker. Handlers let this pass."""
 
 
@@ -38,7 +38,7 @@ class Attempt:
         """Show that the attempt is alive. The database's clock is the one all machines share."""
         if not self.row().update(heartbeat_at=Now(), **changes):
             self._lost.set()
-            raise Superseded
+            raise AttemptSuperseded
 
     def report(self, stage: str, progress: float) -> None:
         """Tell users what is being done, and what share of the job is finished."""

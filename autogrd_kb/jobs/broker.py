@@ -15,10 +15,13 @@ from autogrd_kb.jobs.models import Job, JobKind
 
 TASK_NAME = "autogrd.run_job"
 # Running algorithms can take hours, so that has a queue, and workers, of its own.
-_LONG = (JobKind.EVALUATE, JobKind.FIT)
-QUEUES = {"main": tuple(kind for kind in JobKind if kind not in _LONG), "evaluate": _LONG}
+_LONG_RUNNING = (JobKind.EVALUATE, JobKind.FIT)
+QUEUES = {
+    "main": tuple(kind for kind in JobKind if kind not in _LONG_RUNNING),
+    "evaluate": _LONG_RUNNING,
+}
 TIMEOUT_SECONDS = 1
-REST_SECONDS = 5  # after a failed publish, so that a batch does not wait once for each job
+BACKOFF_SECONDS = 5  # after a failed publish, so that a batch does not wait once for each job
 
 logger = logging.getLogger(__name__)
 
@@ -87,7 +90,7 @@ def send(*jobs: Job) -> None:
                 app.send_task(TASK_NAME, [job.pk], queue=queue_of(job.kind), connection=connection)
     except Exception as error:  # each transport has errors of its own
         logger.warning("The broker took no message, so jobs wait for the sweeper: %s", error)
-        _resting_until = time.monotonic() + REST_SECONDS
+        _resting_until = time.monotonic() + BACKOFF_SECONDS
         rows.update(sent_at=None)
 
 

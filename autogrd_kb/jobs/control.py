@@ -9,7 +9,7 @@ from autogrd_kb.jobs.models import Job, JobKind
 from ranking.vocabulary.errors import InputError
 
 
-class TooMuchWork(InputError):
+class QueueFull(InputError):
     pass
 
 
@@ -18,7 +18,7 @@ def require_room(user: User | None, jobs: int = 1) -> None:
         return
     waiting = Job.objects.filter(owner=user).unfinished().exclude(kind=JobKind.WEBHOOK).count()
     if waiting + jobs > settings.MAX_QUEUED_JOBS:
-        raise TooMuchWork(
+        raise QueueFull(
             f"You have {waiting:,} unfinished jobs, and {jobs:,} more would pass the limit of "
             f"{settings.MAX_QUEUED_JOBS:,}. Wait for some to finish, or cancel them."
         )

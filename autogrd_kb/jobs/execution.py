@@ -15,7 +15,7 @@ from django.db.models.functions import Now
 from django.dispatch import Signal
 from django.utils import timezone
 
-from autogrd_kb.jobs.attempt import Attempt, Superseded, TryAgain
+from autogrd_kb.jobs.attempt import Attempt, AttemptSuperseded, TryAgain
 from autogrd_kb.jobs.logs import working_on
 from autogrd_kb.jobs.models import Job, JobQuerySet, State
 from autogrd_kb.jobs.outages import describe_outage
@@ -63,7 +63,7 @@ def run(attempt: Attempt) -> None:
     try:
         handler_for(job.kind).run(attempt)
     except Exception as error:
-        if isinstance(error, Superseded) or attempt.should_stop():
+        if isinstance(error, AttemptSuperseded) or attempt.should_stop():
             logger.info("Job stopped: it was cancelled, deleted or given to another worker.")
         elif isinstance(error, InputError):
             record_failure(attempt.row(), str(error), final=True)
@@ -132,7 +132,7 @@ def _heartbeat(attempt: Attempt) -> Iterator[None]:
         while not finished.wait(HEARTBEAT_SECONDS):
             try:
                 attempt.beat()
-            except Superseded:
+            except AttemptSuperseded:
                 break
             except DatabaseError as error:
                 logger.warning("A heartbeat was missed: %s", error)

@@ -24,7 +24,7 @@ class State(models.TextChoices):
 
 
 # Their errors quote a file or an address that only the job's owner has seen.
-PERSONAL = (JobKind.PREDICT, JobKind.WEBHOOK)
+OWNER_ONLY_KINDS = (JobKind.PREDICT, JobKind.WEBHOOK)
 UNFINISHED = (State.QUEUED, State.RUNNING)
 
 
@@ -50,7 +50,7 @@ class JobQuerySet(models.QuerySet["Job"]):
             return self
         datasets: Any = Job._meta.get_field("dataset").related_model
         seen = Q(dataset=None) | Q(dataset__in=datasets.objects.visible_to(user))
-        return self.filter(seen, Q(owner=user) | ~Q(kind__in=PERSONAL))
+        return self.filter(seen, Q(owner=user) | ~Q(kind__in=OWNER_ONLY_KINDS))
 
 
 class Job(models.Model):

@@ -12,12 +12,12 @@ import psycopg2
 from django.db import connection
 from psycopg2 import extensions
 
-SILENCE_SECONDS = 3
+TIMEOUT_SECONDS = 3
 _CONNECTED = 0  # CONNECTION_OK in libpq
 _EVENTS = {extensions.POLL_READ: select.POLLIN, extensions.POLL_WRITE: select.POLLOUT}
 
 
-class Silence(psycopg2.OperationalError):
+class DatabaseTimeout(psycopg2.OperationalError):
     pass
 
 
@@ -28,14 +28,14 @@ def wait_while_alive(link: Any) -> None:
         poller.register(link.fileno(), _EVENTS[state])
         connecting = link.info.status != _CONNECTED
         seconds = connection.settings_dict["OPTIONS"]["connect_timeout"]
-        while not poller.poll(1000 * (float(seconds) if connecting else SILENCE_SECONDS)):
+        while not poller.poll(1000 * (float(seconds) if connecting else TIMEOUT_SECONDS)):
             if connecting or not _server_answers():
-                raise Silence("The database server does not answer.")
+                raise DatabaseTimeout("The database server does not answer.")
 
 
 def _server_answers() -> bool:
     try:
         psycopg2.connect(**connection.get_connection_params()).close()
     except psycopg2.OperationalError as refusal:  # "too many clients" is an answer too
-        return not isinstance(refusal, Silence)
+        return not isinstance(refusal, DatabaseTimeout)
     return True

@@ -22,20 +22,20 @@ MODELS_KEPT = 10
 JOBS_KEPT_FOR = timedelta(days=30)
 RECOMMENDATIONS_KEPT_FOR = timedelta(days=365)
 # A file is stored before its record is committed, so a new one is not yet unknown.
-FILES_SPARED_FOR = timedelta(days=1)
+NEW_FILE_GRACE_PERIOD = timedelta(days=1)
 SET_ASIDE_FOR = timedelta(days=7)
 SET_ASIDE = "set-aside/"
 
 
 @dataclass(frozen=True)
-class Pruned:
+class PruneCounts:
     models: int
     jobs: int
     files: int
     set_aside: int
 
 
-def prune() -> Pruned:
+def prune() -> PruneCounts:
     require_own_files()
     now = timezone.now()
     presence.forget_absent()
@@ -45,7 +45,7 @@ def prune() -> Pruned:
         if app.label != "operations" and module_has_submodule(app.module, "retention"):
             import_module(f"{app.name}.retention").prune()
     _, deleted = Job.objects.filter(finished_at__lt=now - JOBS_KEPT_FOR).delete()
-    return Pruned(_prune_models(), deleted.get(Job._meta.label, 0), *_prune_files())
+    return PruneCounts(_prune_models(), deleted.get(Job._meta.label, 0), *_prune_files())
 
 
 def bring_back_files() -> None:
@@ -78,7 +78,7 @@ def _prune_files() -> tuple[int, int]:
             age = timezone.now() - store.get_modified_time(name)
         except FileNotFoundError:  # its record has just been deleted
             continue
-        if age < (SET_ASIDE_FOR if name.startswith(SET_ASIDE) else FILES_SPARED_FOR):
+        if age < (SET_ASIDE_FOR if name.startswith(SET_ASIDE) else NEW_FILE_GRACE_PERIOD):
             continue
         if name.startswith((SET_ASIDE, f"{DRAFT_FOLDER}/")):
             store.delete(name)

@@ -19,12 +19,12 @@ class RunState:
 
 
 @dataclass(frozen=True)
-class Verification:
+class VerificationProgress:
     job: Job
     trials: list[RunState]
 
 
-def latest_verification(dataset: Dataset, metric: Metric) -> Verification | None:
+def latest_verification(dataset: Dataset, metric: Metric) -> VerificationProgress | None:
     jobs = Job.objects.filter(dataset=dataset, kind=JobKind.EVALUATE)
     job = jobs.unfinished().last() or jobs.first()
     if job is None:
@@ -44,7 +44,7 @@ def latest_verification(dataset: Dataset, metric: Metric) -> Verification | None
         state, value, error = done.get(name) or (_state_without_result(job, name), None, "")
         leads = job.is_finished and value is not None and value == best
         trials.append(RunState(name, state, value, leads, error))
-    return Verification(job, trials)
+    return VerificationProgress(job, trials)
 
 
 def folds_in_words(dataset: Dataset) -> str:

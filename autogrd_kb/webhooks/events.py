@@ -10,7 +10,7 @@ from django.dispatch import receiver
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.signals import champion_changed
 from autogrd_kb.jobs.execution import job_ended
-from autogrd_kb.jobs.models import PERSONAL, Job, JobKind, State
+from autogrd_kb.jobs.models import OWNER_ONLY_KINDS, Job, JobKind, State
 from autogrd_kb.jobs.queue import enqueue
 from autogrd_kb.webhooks.messages import Message
 from autogrd_kb.webhooks.models import Delivery, Event, Webhook
@@ -31,7 +31,7 @@ def tell_of_job(job: Job, **signal: Any) -> None:
         {"job": facts},
     )
     hearing = Webhook.objects.hearing_of(job.dataset)
-    _tell(message, hearing.filter(owner=job.owner_id) if job.kind in PERSONAL else hearing)
+    _tell(message, hearing.filter(owner=job.owner_id) if job.kind in OWNER_ONLY_KINDS else hearing)
 
 
 @receiver(champion_changed)

@@ -8,7 +8,7 @@ from django.db import transaction
 from autogrd_kb.accounts import audit
 from autogrd_kb.accounts.models import Action, User
 from autogrd_kb.accounts.rights import require_contributor
-from autogrd_kb.jobs.control import TooMuchWork
+from autogrd_kb.jobs.control import QueueFull
 from autogrd_kb.jobs.models import UNFINISHED, Job
 from autogrd_kb.jobs.queue import cancel
 from autogrd_kb.webhooks.events import queue_delivery
@@ -17,8 +17,8 @@ from autogrd_kb.webhooks.messages import Message
 from autogrd_kb.webhooks.models import Delivery, Event, Form, Webhook, new_secret
 from ranking.vocabulary.errors import InputError
 
-MOST_WEBHOOKS = 20  # of one member
-MOST_PENDING = 100  # of one webhook, beyond which none can be added by hand
+MAX_WEBHOOKS = 20  # of one member
+MAX_PENDING = 100  # of one webhook, beyond which none can be added by hand
 
 
 @transaction.atomic
@@ -31,8 +31,8 @@ def add_webhook(user: User, url: str, events: Iterable[str], form: str | None = 
     form = form or (Form.SLACK if address.host == "hooks.slack.com" else Form.JSON)
     if form not in Form.values:
         raise InputError(f"A webhook's form is {' or '.join(Form.values)}.")
-    if user.webhooks.exclude(url=str(address)).count() >= MOST_WEBHOOKS:
-        raise InputError(f"You have {MOST_WEBHOOKS} webhooks, which is the limit. Remove one.")
+    if user.webhooks.exclude(url=str(address)).count() >= MAX_WEBHOOKS:
+        raise InputError(f"You have {MAX_WEBHOOKS} webhooks, which is the limit. Remove one.")
     fields = {"events": chosen, "form": form}
     webhook, _ = Webhook.objects.update_or_create(
         fields, fields | {"secret": new_secret()}, owner=user, url=str(address)
@@ -68,8 +68,8 @@ def _by_hand(user: User, delivery: Delivery) -> Delivery:
     require_contributor(user)
     _require_owner(user, delivery.webhook)
     allowed_url(delivery.webhook.url)
-    if delivery.webhook.deliveries.filter(job__state__in=UNFINISHED).count() >= MOST_PENDING:
-        raise TooMuchWork(f"This webhook has {MOST_PENDING} deliveries waiting. Mend its receiver.")
+    if delivery.webhook.deliveries.filter(job__state__in=UNFINISHED).count() >= MAX_PENDING:
+        raise QueueFull(f"This webhook has {MAX_PENDING} deliveries waiting. Mend its receiver.")
     return queue_delivery(delivery)
 
 

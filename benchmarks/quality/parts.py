@@ -16,7 +16,7 @@ from benchmarks.quality.sources import (
     real_rows,
 )
 from ranking.rankers.auto import AutoRanker
-from ranking.rankers.auto.blend import PARTS, Blend
+from ranking.rankers.auto.blend import PARTS, RankerBlend
 from ranking.rankers.evidence import Evidence
 from ranking.rankers.features import Features
 from ranking.rankers.holdout import group_folds, regrets_in_order
@@ -75,6 +75,6 @@ def _variants(auto: AutoRanker, training: Evidence, asked: Features) -> Mapping[
         found[title] = AutoRanker.around(blend, training, plain).roots(asked)
     for title, (hidden, rules) in FEATURES.items():
         shown = replace(training, features=training.features.without(*hidden))
-        blend = Blend.fit(shown, auto.blend.weights, "hmr" if rules else None)
+        blend = RankerBlend.fit(shown, auto.blend.weights, "hmr" if rules else None)
         found[title] = AutoRanker.around(blend, shown, plain).roots(asked.without(*hidden))
     return found

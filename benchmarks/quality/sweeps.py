@@ -9,7 +9,7 @@ import pandas as pd
 from benchmarks.quality.sources import Sources, header, line, metric_named
 from ranking.profiles.profile import Profile
 from ranking.rankers.auto import AutoRanker
-from ranking.rankers.auto.outlook import Outlook
+from ranking.rankers.auto.scenarios import RegretScenarios
 from ranking.rankers.evidence import Evidence, gather
 from ranking.rankers.holdout import group_folds
 from ranking.rankers.knowledge import Knowledge, KnownDataset
@@ -41,7 +41,9 @@ def measure(sources: Sources) -> Iterator[str]:
         yield line([title, f"{100 * np.mean(own):.2f} ± {200 * np.std(own) / len(own) ** 0.5:.2f}"])
 
 
-def _search(outlook: Outlook, regrets: np.ndarray, picks: list[int], batches: list[int]) -> float:
+def _search(
+    outlook: RegretScenarios, regrets: np.ndarray, picks: list[int], batches: list[int]
+) -> float:
     for count in batches:
         seen = 1 - (1 - regrets[picks]) / (1 - regrets[picks].min())  # the true best is unknown
         informed = outlook.given([{outlook.names[c]: r for c, r in zip(picks, seen, strict=True)}])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ranking.rankers.glossary import Term
 from ranking.rankers.methods import DEFAULT_METHOD
-from ranking.rankers.validation.report import Record
+from ranking.rankers.validation.report import MethodRecord
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Score:
+class ProtocolScore:
     protocol: str
     value: float
     low: float | None
@@ -44,7 +44,7 @@ class AlgorithmPick:
     high: float | None = None
     tied: bool = False  # whether a paired test cannot tell it from the best under its protocol
     trials: int | None = None  # how many settings `measured` is the best of
-    other_scores: tuple[Score, ...] = ()  # under further protocols
+    other_scores: tuple[ProtocolScore, ...] = ()  # under further protocols
     install: str | None = None  # the command that installs a library which it lacks here
 
 
@@ -87,7 +87,7 @@ class Neighbour:
 
 
 @dataclass(frozen=True)
-class Advice:
+class AdviceDetails:
     task: str
     metric: str
     method: str
@@ -99,7 +99,7 @@ class Advice:
     drivers: tuple[Driver, ...] = ()  # what made the ranking
     rules: tuple[FiredRule, ...] = ()  # context only
     similar: tuple[Neighbour, ...] = ()  # context only
-    record: Record | None = None
+    record: MethodRecord | None = None
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     why_not_verified: str | None = None  # why the best measured is not first; also in `notes`

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ranking.advice import context, notes
-from ranking.advice.advice import Advice, FamilyPick, Question
+from ranking.advice.advice import AdviceDetails, FamilyPick, Question
 from ranking.advice.drivers import drivers
 from ranking.advice.forecast import Forecast
 from ranking.advice.model import ENOUGH_GROUPS, Model
 from ranking.advice.ordering import moved_first, moved_last, place
-from ranking.advice.picks import Picker
+from ranking.advice.picks import PickBuilder
 from ranking.advice.relatives import Relative
 from ranking.catalogue import Configuration, configurations
 from ranking.profiles.profile import Profile
@@ -23,9 +23,9 @@ from ranking.vocabulary.metrics import Metric
 _TRY_NEXT = 3
 
 
-def no_evidence(metric: Metric, question: Question) -> Advice:
+def no_evidence(metric: Metric, question: Question) -> AdviceDetails:
     note = notes.too_little_evidence(metric.name, 0)
-    return Advice(
+    return AdviceDetails(
         str(metric.task), metric.name, check_method(question.method), False, notes=(note,)
     )
 
@@ -41,7 +41,7 @@ def advise(
     recipes: Sequence[Configuration] = (),
     layout: Layout | None = None,
     key: str | None = None,
-) -> Advice:
+) -> AdviceDetails:
     """Ranked families and algorithms, with the reasons.
 
     `known` are the dataset's own standings, and its `relatives` come newest first. `families`
@@ -58,7 +58,7 @@ def advise(
         **dict(zip(model.evidence.candidates, model.evidence.families, strict=True)),
         **(families or {}),
     }
-    picker = Picker(entries, family_of, model.fit_times.on(profile), measured, layout)
+    picker = PickBuilder(entries, family_of, model.fit_times.on(profile), measured, layout)
 
     champions = forecast.champions if method == "auto" else []
     names = [*outlook.names, *measured.by_algorithm, *champions, *(r.name for r in recipes)]
@@ -83,7 +83,7 @@ def advise(
     why_not = (
         notes.why_not_verified(forecast, method, picks[0], allowed, lacking) if picks else None
     )
-    return Advice(
+    return AdviceDetails(
         str(metric.task),
         metric.name,
         method,

@@ -8,7 +8,7 @@ from ranking.profiles.embedding.distance import graphlet_distances
 from ranking.rankers.features import Features
 from ranking.rankers.glossary import terms_in
 from ranking.rankers.rules.meta_rules import fire
-from ranking.rankers.validation.report import Record
+from ranking.rankers.validation.report import MethodRecord
 
 _RULES = 5
 _NEIGHBOURS = 5
@@ -48,7 +48,7 @@ def similar_datasets(model: Model, features: Features, key: str | None) -> tuple
     return tuple(found.values())
 
 
-def held_out_record(model: Model, method: str) -> Record | None:
+def held_out_record(model: Model, method: str) -> MethodRecord | None:
     report = model.reports.get("algorithm")
     if report is None or method not in report.methods:
         return None
@@ -60,7 +60,7 @@ def held_out_record(model: Model, method: str) -> Record | None:
     )
     if method != "average":
         text += f" One fixed ranking's first pick was {average.regret_at_1:.1f}% short."
-    return Record(
+    return MethodRecord(
         report.datasets,
         report.groups,
         own.regret_at_1,

@@ -8,13 +8,13 @@ from typing import Any
 
 from ranking.advice.storage import Makers
 from ranking.rankers.auto import AutoRanker
-from ranking.rankers.auto.blend import AVERAGE, Blend, Usual
-from ranking.rankers.auto.look_alikes import LookAlikes
-from ranking.rankers.auto.process import Process
+from ranking.rankers.auto.blend import AVERAGE, AverageRegret, RankerBlend
+from ranking.rankers.auto.neighbours import NeighbourResiduals
+from ranking.rankers.auto.process import RegretProcess
 from ranking.rankers.auto.tuning import Tuning
 from ranking.rankers.evidence import Evidence
-from ranking.rankers.features import Columns, Features
-from ranking.rankers.validation.report import Report
+from ranking.rankers.features import FeatureNames, Features
+from ranking.rankers.validation.report import ValidationReport
 
 # That format did not name its columns. They were these.
 _STATISTICS = """
@@ -30,7 +30,7 @@ _PROBES = """
     gaussian-process network tree forest extra-trees boosting-shallow boosting-deep blend
     stack
 """
-_COLUMNS = Columns(tuple(_STATISTICS.split()), tuple(_PROBES.split()))
+_COLUMNS = FeatureNames(tuple(_STATISTICS.split()), tuple(_PROBES.split()))
 
 
 def makers(model: Callable[..., Any]) -> Makers:
@@ -47,17 +47,21 @@ def makers(model: Callable[..., Any]) -> Makers:
         **dict.fromkeys(["AutoRanker", "Learned", "Caution"], SimpleNamespace),
         "Model": upgraded,
         "Features": partial(Features, columns=_COLUMNS),
-        "RegretRegression": Process,
-        "Relatives": LookAlikes,
+        "RegretRegression": RegretProcess,
+        "Relatives": NeighbourResiduals,
     }
 
 
-def _auto(stored: SimpleNamespace, evidence: Evidence, report: Report | None) -> AutoRanker:
+def _auto(
+    stored: SimpleNamespace, evidence: Evidence, report: ValidationReport | None
+) -> AutoRanker:
     if stored.learned is None:
         return AutoRanker.around(
-            Blend(AVERAGE, {"average": Usual(stored.usual)}), evidence, Tuning(AVERAGE)
+            RankerBlend(AVERAGE, {"average": AverageRegret(stored.usual)}),
+            evidence,
+            Tuning(AVERAGE),
         )
-    blend = Blend({"process": 1.0}, {"process": stored.learned.regression})
+    blend = RankerBlend({"process": 1.0}, {"process": stored.learned.regression})
     regret = report.methods["auto"].regret_at_1 / 100 if report else None
     return replace(
         AutoRanker.around(blend, evidence, Tuning(blend.weights, regret)),

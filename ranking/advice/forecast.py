@@ -8,12 +8,12 @@ from typing import Self
 
 import numpy as np
 
-from ranking.advice.measured import Measured, by_family
+from ranking.advice.measured import MeasuredStandings, by_family
 from ranking.advice.model import Model
-from ranking.advice.relatives import MOST_RELATIVES, Relative
+from ranking.advice.relatives import MAX_RELATIVES, Relative
 from ranking.advice.winner import Winner, find_winner, noise_on
 from ranking.profiles.profile import Profile
-from ranking.rankers.auto.outlook import Comparison, Outlook
+from ranking.rankers.auto.scenarios import Comparison, RegretScenarios
 from ranking.rankers.features import Features
 from ranking.results.standings import Boards
 from ranking.vocabulary.metrics import Metric
@@ -26,23 +26,23 @@ _DRIFT = 0.01  # in regret: how far a gap between two algorithms moves from a re
 class Forecast:
     model: Model
     features: Features
-    measured: Measured
-    relatives: Sequence[tuple[str, Measured]]
+    measured: MeasuredStandings
+    relatives: Sequence[tuple[str, MeasuredStandings]]
 
     @classmethod
     def of(
         cls, model: Model, profile: Profile, known: Boards, relatives: Sequence[Relative]
     ) -> Self:
-        kin = [r for r in relatives if r.boards and r.profile.task == profile.task][:MOST_RELATIVES]
+        kin = [r for r in relatives if r.boards and r.profile.task == profile.task][:MAX_RELATIVES]
         return cls(
             model,
             model.features(profile),
-            Measured.of(known, model.metric, profile),
-            [(r.name, Measured.of(r.boards, model.metric, r.profile)) for r in kin],
+            MeasuredStandings.of(known, model.metric, profile),
+            [(r.name, MeasuredStandings.of(r.boards, model.metric, r.profile)) for r in kin],
         )
 
     @cached_property
-    def prior(self) -> Outlook:
+    def prior(self) -> RegretScenarios:
         """Of the algorithms, from the profile alone."""
         return self._prior("algorithm")
 
@@ -63,7 +63,7 @@ class Forecast:
         return [name for name in dict.fromkeys(here + there) if name not in proven][:_CHAMPIONS]
 
     @cached_property
-    def algorithms(self) -> Outlook:
+    def algorithms(self) -> RegretScenarios:
         outlook, winner = self.prior.hinted(self._hints, self._noise).given(self._own), self.winner
         if winner and all(duel.dataset for duel in winner.duels):
             outlook = outlook.with_newcomers([{winner.name: 0, winner.duels[0].rival: winner.lead}])
@@ -72,16 +72,16 @@ class Forecast:
         }
         return within_bounds(outlook, leaders, self.model.metric)
 
-    def families(self, family_of: Mapping[str, str]) -> Outlook:
+    def families(self, family_of: Mapping[str, str]) -> RegretScenarios:
         hints, own = (by_family(each, family_of) for each in (self._hints, self._own))
         outlook = self._prior("family").hinted(hints, self._noise).given(own)
         leaders = {family_of[b[0].algorithm]: b[0].value for b in self.measured.boards.values()}
         return within_bounds(outlook, leaders, self.model.metric)
 
-    def _prior(self, level: str) -> Outlook:
+    def _prior(self, level: str) -> RegretScenarios:
         auto = self.model.auto(level)
         if auto is None:
-            return Outlook((), np.zeros((1, 0)), *np.zeros((3, 0), bool))
+            return RegretScenarios((), np.zeros((1, 0)), *np.zeros((3, 0), bool))
         return next(auto.outlooks(self.features))
 
     @property
@@ -98,7 +98,9 @@ class Forecast:
         return _DRIFT + noise_on(self.measured)
 
 
-def within_bounds(outlook: Outlook, scores: Mapping[str, float | None], metric: Metric) -> Outlook:
+def within_bounds(
+    outlook: RegretScenarios, scores: Mapping[str, float | None], metric: Metric
+) -> RegretScenarios:
     """With an accuracy of 0.99 in hand, nothing else can be 5% better."""
     if not metric.higher_is_better or metric.minimum is None or metric.maximum is None:
         return outlook

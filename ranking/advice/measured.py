@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from ranking.profiles.profile import Profile
-from ranking.rankers.auto.outlook import Comparison
+from ranking.rankers.auto.scenarios import Comparison
 from ranking.rankers.evidence import comparable_values
 from ranking.rankers.features import regrets_on
 from ranking.results.comparison import ties
@@ -18,7 +18,7 @@ from ranking.vocabulary.metrics import Metric
 
 
 @dataclass(frozen=True, eq=False)
-class Measured:
+class MeasuredStandings:
     metric: Metric
     profile: Profile
     boards: Boards  # the main protocol first, and then the fuller ones

@@ -9,22 +9,22 @@ from functools import cached_property
 import numpy as np
 
 from ranking.advice import first_format, storage
-from ranking.advice.splits import Split, StatedRule
+from ranking.advice.splits import HierarchySplit, ReadableRule
 from ranking.profiles.profile import Profile
 from ranking.rankers import art, autogrd, average, baselines, knn
 from ranking.rankers.auto import (
     AutoRanker,
     blend,
-    caution,
-    look_alikes,
+    neighbours,
     process,
+    residuals,
+    shrinkage,
     space,
-    surprises,
     trees,
 )
 from ranking.rankers.auto.tuning import Tuning
 from ranking.rankers.evidence import Evidence
-from ranking.rankers.features import Columns, Features, features_of
+from ranking.rankers.features import FeatureNames, Features, features_of
 from ranking.rankers.fit_times import FitTimes
 from ranking.rankers.forest import Forest
 from ranking.rankers.meta_features import MetaFeatures
@@ -32,7 +32,7 @@ from ranking.rankers.ranker import Ranker
 from ranking.rankers.registry import RANKERS
 from ranking.rankers.rules import meta_rules
 from ranking.rankers.scaling import QuantileScale
-from ranking.rankers.validation.report import Measures, Report
+from ranking.rankers.validation.report import Measures, ValidationReport
 from ranking.vocabulary.metrics import Metric
 from ranking.vocabulary.tasks import Task
 
@@ -55,8 +55,8 @@ class Model:
     evidence: Evidence  # at the level of algorithms
     rankers: Mapping[str, Mapping[str, Ranker]]  # by level, then by method
     fit_times: FitTimes
-    splits: tuple[Split, ...] = ()  # root first
-    reports: Mapping[str, Report] = field(default_factory=dict)  # by level
+    splits: tuple[HierarchySplit, ...] = ()  # root first
+    reports: Mapping[str, ValidationReport] = field(default_factory=dict)  # by level
     borrowed_from: str | None = None  # the related metric that supplied some of the evidence
     own_datasets: int = 0  # those with results in this very metric
     contested: bool = False  # whether this fit ran the contest, or carried its outcome over
@@ -143,21 +143,21 @@ _UNREADABLE = (
 # These keys, and the classes' fields, are the stored format. A class itself may be renamed.
 STORED_CLASSES: dict[str, type] = {
     "Model": Model,
-    "Split": Split,
-    "StatedRule": StatedRule,
+    "Split": HierarchySplit,
+    "StatedRule": ReadableRule,
     "Metric": Metric,
     "Task": Task,
     "FitTimes": FitTimes,
-    "Report": Report,
+    "Report": ValidationReport,
     "Measures": Measures,
     "Evidence": Evidence,
     "Features": Features,
-    "Columns": Columns,
+    "Columns": FeatureNames,
     "Forest": Forest,
     "MetaFeatures": MetaFeatures,
     "QuantileScale": QuantileScale,
     "MetaRules": meta_rules.MetaRules,
-    "MetaRule": meta_rules.MetaRule,
+    "MetaRule": meta_rules.LearnedRule,
     "Condition": meta_rules.Condition,
     "Contrast": meta_rules.Contrast,
     "AverageRanker": average.AverageRanker,
@@ -167,16 +167,16 @@ STORED_CLASSES: dict[str, type] = {
     "AlwaysRandomForest": baselines.AlwaysRandomForest,
     "BestProbeWins": baselines.BestProbeWins,
     "AutoRanker": AutoRanker,
-    "Blend": blend.Blend,
-    "Usual": blend.Usual,
-    "Process": process.Process,
-    "Basis": process.Basis,
-    "Trees": trees.Trees,
-    "Pairs": trees.Pairs,
-    "Space": space.Space,
+    "Blend": blend.RankerBlend,
+    "Usual": blend.AverageRegret,
+    "Process": process.RegretProcess,
+    "Basis": process.KernelBasis,
+    "Trees": trees.RegretTrees,
+    "Pairs": trees.PairFeatures,
+    "Space": space.FeatureSpace,
     "Centring": space.Centring,
-    "LookAlikes": look_alikes.LookAlikes,
-    "Caution": caution.Caution,
-    "Surprises": surprises.Surprises,
+    "LookAlikes": neighbours.NeighbourResiduals,
+    "Caution": shrinkage.CoverageShrinkage,
+    "Surprises": residuals.Residuals,
     "Tuning": Tuning,
 }

@@ -5,14 +5,14 @@ from itertools import islice
 
 from ranking.advice.advice import AlgorithmPick
 from ranking.advice.forecast import Forecast
-from ranking.advice.measured import Measured
+from ranking.advice.measured import MeasuredStandings
 from ranking.advice.model import ENOUGH_GROUPS, Model
 from ranking.rankers.auto.blend import AVERAGE
-from ranking.rankers.auto.outlook import COMPLEMENTS
+from ranking.rankers.auto.scenarios import COMPLEMENTS
 from ranking.rankers.features import SHAPE, Features
 from ranking.results.standings import champion
 
-_FAR = 5  # times beyond the largest or the smallest size seen
+_EXTRAPOLATION_FACTOR = 5  # times beyond the largest or the smallest size seen
 _PROTOCOLS, _SCORES = 3, 5
 
 
@@ -68,7 +68,7 @@ def why_not_verified(
     return f"{name} has the best score under {protocol!r}, but is not first: {reason}."
 
 
-def _on_other_protocols(measured: Measured) -> list[str]:
+def _on_other_protocols(measured: MeasuredStandings) -> list[str]:
     found = []
     for protocol, board in islice(measured.boards.items(), 1, 1 + _PROTOCOLS):
         scores = [f"{s.algorithm} {s.value:.4g}" for s in board if s.value is not None]
@@ -113,7 +113,7 @@ def unfamiliarity(model: Model, features: Features) -> list[str]:
     warnings, seen = [], model.evidence.features
     for column, what in enumerate(SHAPE):
         size, sizes = features.statistics[0, column], seen.statistics[:, column]
-        if size > _FAR * sizes.max() or size < sizes.min() / _FAR:
+        if size > _EXTRAPOLATION_FACTOR * sizes.max() or size < sizes.min() / _EXTRAPOLATION_FACTOR:
             warnings.append(
                 f"This table has {size:,.0f} {what}, and the advice was learned on tables with "
                 f"{sizes.min():,.0f} to {sizes.max():,.0f}. Verify the top picks."

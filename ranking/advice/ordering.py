@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ranking.advice.forecast import Forecast
-from ranking.rankers.auto.outlook import Outlook
+from ranking.rankers.auto.scenarios import RegretScenarios
 
 
 @dataclass(frozen=True)
-class Placed:
+class RankedCandidate:
     name: str
     score: float
     expected_regret: float | None  # None if nothing compares it with the others
@@ -19,12 +19,12 @@ class Placed:
 def place(
     forecast: Forecast,
     level: str,
-    outlook: Outlook,
+    outlook: RegretScenarios,
     method: str,
     allowed: Iterable[str],
     family_of: Mapping[str, str],
     first: str | None,
-) -> list[Placed]:
+) -> list[RankedCandidate]:
     """The `allowed` names, best first. Those of which the method knows nothing come last.
 
     Only `auto` orders by what was measured, and puts a winner `first`. The expected regret is
@@ -43,10 +43,10 @@ def place(
         order = [int(c) for c in np.argsort(-predicted, kind="stable") if wanted[c]]
         scores = predicted[order]
 
-    def placed(name: str, score: float) -> Placed:
+    def placed(name: str, score: float) -> RankedCandidate:
         column = outlook.columns.get(name)
         regret = None if column is None else round(float(outlook.expected_regrets[column]), 6)
-        return Placed(name, round(float(score), 6), regret)
+        return RankedCandidate(name, round(float(score), 6), regret)
 
     found = {outlook.names[column]: score for column, score in zip(order, scores, strict=True)}
     lowest = min(scores, default=0)
@@ -54,11 +54,15 @@ def place(
     return moved_first(everyone, [first])
 
 
-def moved_first(placed: list[Placed], names: Collection[str | None]) -> list[Placed]:
+def moved_first(
+    placed: list[RankedCandidate], names: Collection[str | None]
+) -> list[RankedCandidate]:
     return moved_last(placed, lambda name: name not in names)
 
 
-def moved_last(placed: list[Placed], moves: Callable[[str], bool]) -> list[Placed]:
+def moved_last(
+    placed: list[RankedCandidate], moves: Callable[[str], bool]
+) -> list[RankedCandidate]:
     """The scores stay with the places, so that they never rise down the list."""
     ordered = sorted(placed, key=lambda entry: moves(entry.name))
     return [replace(entry, score=slot.score) for entry, slot in zip(ordered, placed, strict=True)]

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-from ranking.advice.advice import AlgorithmPick, Question, Score
-from ranking.advice.measured import Measured
-from ranking.advice.ordering import Placed
+from ranking.advice.advice import AlgorithmPick, ProtocolScore, Question
+from ranking.advice.measured import MeasuredStandings
+from ranking.advice.ordering import RankedCandidate
 from ranking.catalogue import Configuration, find_configuration
 from ranking.profiles.profile import Profile
 from ranking.tables.table import Layout
@@ -20,11 +20,11 @@ def can_run(name: str, profile: Profile) -> bool:
 
 
 @dataclass(frozen=True)
-class Picker:
+class PickBuilder:
     configurations: Mapping[str, Configuration]  # the catalogue's and the team's
     family_of: Mapping[str, str]
     seconds: Mapping[str, float]
-    measured: Measured
+    measured: MeasuredStandings
     layout: Layout | None
 
     def meets(self, question: Question, name: str) -> bool:
@@ -45,11 +45,11 @@ class Picker:
         entry = self.configurations.get(name)
         return entry.recipe.install_command if entry else None
 
-    def pick(self, placed: Placed) -> AlgorithmPick:
+    def pick(self, placed: RankedCandidate) -> AlgorithmPick:
         name, entry = placed.name, self.configurations.get(placed.name)
         standings = self.measured.by_algorithm.get(name, {})
         scores = (
-            Score(protocol, s.value, s.low, s.high, s.trials)
+            ProtocolScore(protocol, s.value, s.low, s.high, s.trials)
             for protocol, s in standings.items()
             if s.value is not None
         )

@@ -12,7 +12,7 @@ from ranking.advice.picks import can_run
 from ranking.advice.relatives import Relative
 from ranking.profiles.profile import Profile
 from ranking.profiles.vocabulary import CONSTANT_PROBE
-from ranking.rankers.auto.outlook import Outlook
+from ranking.rankers.auto.scenarios import RegretScenarios
 from ranking.results.standings import Boards, regrets
 from ranking.vocabulary.metrics import Metric
 from ranking.vocabulary.tasks import Task
@@ -24,7 +24,7 @@ _MASKS = ("credible", "proven", "tried")
 class Prospects:
     metric: Metric
     constant: float | None  # the constant predictor's score
-    outlook: Outlook
+    outlook: RegretScenarios
     costs: Mapping[str, float | None]  # seconds for one fit, of each that can run on the table
     winner: str | None = None  # on the dataset or its relatives
 
@@ -99,7 +99,7 @@ class Prospects:
     @classmethod
     def from_json(cls, sent: Mapping[str, Any]) -> Self:
         metric = sent["metric"]
-        outlook = Outlook(
+        outlook = RegretScenarios(
             tuple(sent["names"]),
             np.array(sent["scenarios"], float),
             roots=None if sent["roots"] is None else np.array(sent["roots"]),

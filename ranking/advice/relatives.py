@@ -8,10 +8,10 @@ from ranking.profiles.vocabulary import CONSTANT_PROBE
 from ranking.results.standings import Boards
 from ranking.vocabulary.tasks import Task
 
-MOST_RELATIVES = 24
+MAX_RELATIVES = 24
 
 # Shares and correlations, which depend neither on a table's units nor much on its size.
-_STEADY = (
+_STABLE_STATISTICS = (
     "categorical_share",
     "binary_share",
     "discrete_share",
@@ -23,7 +23,7 @@ _STEADY = (
     "strongest_association",
     "mean_association",
 )
-_REACH = 0.06
+_MAX_DISTANCE = 0.06
 _MORE_FEATURES = 0.1
 _RESCALED = 2
 
@@ -46,6 +46,9 @@ def is_close(one: Profile, other: Profile) -> bool:
         small, large = sorted(p.probe_score(CONSTANT_PROBE, "mae") or 0 for p in (one, other))
         if large > _RESCALED * small > 0:
             return False
-    pairs = ((one.statistic(name), other.statistic(name)) for name in _STEADY)
+    pairs = ((one.statistic(name), other.statistic(name)) for name in _STABLE_STATISTICS)
     gaps = [a - b for a, b in pairs if a is not None and b is not None]
-    return len(gaps) > len(_STEADY) / 2 and math.hypot(*gaps) / math.sqrt(len(gaps)) < _REACH
+    return (
+        len(gaps) > len(_STABLE_STATISTICS) / 2
+        and math.hypot(*gaps) / math.sqrt(len(gaps)) < _MAX_DISTANCE
+    )

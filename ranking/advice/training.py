@@ -16,16 +16,20 @@ from ranking.rankers.knowledge import Knowledge
 from ranking.rankers.methods import BASELINES, LEVELS
 from ranking.rankers.ranker import Ranker
 from ranking.rankers.registry import RANKERS
-from ranking.rankers.validation.contest import MIN_GROUPS, run_contest
-from ranking.rankers.validation.report import Report
+from ranking.rankers.validation.comparison import MIN_GROUPS, run_contest
+from ranking.rankers.validation.report import ValidationReport
 from ranking.vocabulary.metrics import Metric, find_metric
 from ranking.vocabulary.tasks import Task
 
 _STORED_METHODS = ("average", "autogrd")  # besides `auto`
-_CONTEST = ("auto", "average", *BASELINES)
-_PAPERS = ("autogrd", "knn+hmr", "art+hmr")  # slower: they enter once there is enough to learn from
-_CONTEST_FOLDS = 4
-_CHANGE_FOR_CONTEST = 0.15  # of the comparisons, since the last contest
+_COMPARED_METHODS = ("auto", "average", *BASELINES)
+_PAPER_METHODS = (
+    "autogrd",
+    "knn+hmr",
+    "art+hmr",
+)  # slower: they enter once there is enough to learn from
+_VALIDATION_FOLDS = 4
+_CHANGE_TO_REVALIDATE = 0.15  # of the comparisons, since the last contest
 
 _RELATED = {
     "accuracy": ("balanced_accuracy", "f1_macro"),
@@ -103,11 +107,13 @@ def _rankers(evidence: Evidence, level: str, carried: Model | None) -> dict[str,
     return {"auto": auto, **{name: RANKERS[name](evidence) for name in _STORED_METHODS}}
 
 
-def _reports(levels: dict[str, Evidence], metric: Metric) -> dict[str, Report]:
+def _reports(levels: dict[str, Evidence], metric: Metric) -> dict[str, ValidationReport]:
     enough = levels["algorithm"].group_count >= ENOUGH_GROUPS
-    methods = {name: RANKERS[name] for name in (*_CONTEST, *(_PAPERS if enough else ()))}
+    methods = {
+        name: RANKERS[name] for name in (*_COMPARED_METHODS, *(_PAPER_METHODS if enough else ()))
+    }
     return {
-        level: run_contest(evidence, methods, metric.name, level, _CONTEST_FOLDS)
+        level: run_contest(evidence, methods, metric.name, level, _VALIDATION_FOLDS)
         for level, evidence in levels.items()
         if evidence.group_count >= MIN_GROUPS
     }
@@ -123,4 +129,4 @@ def _marks(evidence: Evidence) -> np.ndarray:
 def _changed_enough(previous: Model, marks: np.ndarray) -> bool:
     before, now = Counter(previous.contest_marks.tolist()), Counter(marks.tolist())
     changed = max((now - before).total(), (before - now).total())
-    return changed >= _CHANGE_FOR_CONTEST * before.total()
+    return changed >= _CHANGE_TO_REVALIDATE * before.total()

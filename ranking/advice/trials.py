@@ -14,7 +14,12 @@ from ranking.vocabulary.tasks import Task
 
 STUDY_DEPTH = 50  # of a study's trials, only the best are worth reading
 _NOT_TUNED = {*INCIDENTAL, "random_state", "random_seed", "seed", "pipeline", "version", "model"}
-_OUR_OWN = {"rounds", "patience", "loss", "penalties"}  # what our parts add to their library
+_WRAPPER_PARAMETERS = {
+    "rounds",
+    "patience",
+    "loss",
+    "penalties",
+}  # what our parts add to their library
 # Trials that are this far apart come first. Closer ones only make up the number.
 _DISTANCES = (0.15, 0.03)
 
@@ -60,7 +65,7 @@ def _from_catalogue(algorithm: str, task: Task) -> Iterator[Trial]:
     for entry in sorted(configurations(task), key=lambda entry: entry is not named):
         if entry.library == library:
             learner = layers(entry.model)[-1]
-            added = _OUR_OWN if learner.maker.module.startswith("ranking.") else ()
+            added = _WRAPPER_PARAMETERS if learner.maker.module.startswith("ranking.") else ()
             settings = {k: v for k, v in learner.keywords.items() if k not in added}
             plain = {k: v for k, v in settings.items() if isinstance(v, str | int | float)}
             yield Trial(plain, "catalogue")

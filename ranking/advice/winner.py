@@ -8,17 +8,17 @@ from statistics import mean
 
 import numpy as np
 
-from ranking.advice.measured import Measured
-from ranking.rankers.auto.outlook import Outlook
+from ranking.advice.measured import MeasuredStandings
+from ranking.rankers.auto.scenarios import RegretScenarios
 from ranking.results.comparison import compare
 
-_CLEAR = 2  # standard errors
-_SUREST = 6  # no one dataset counts for more, so that later ones can outweigh it
+_CLEAR_LEAD = 2  # standard errors
+_MAX_LEAD = 6  # no one dataset counts for more, so that later ones can outweigh it
 _PROTOCOLS = 5  # of each dataset, the fullest
 
 
 @dataclass(frozen=True)
-class Duel:
+class WinMargin:
     """How an algorithm did on one dataset against the best proven other, or else the best other."""
 
     dataset: str | None  # a relative's name; None for the dataset itself
@@ -31,7 +31,7 @@ class Duel:
 @dataclass(frozen=True)
 class Winner:
     name: str
-    duels: Sequence[Duel]  # the newest first
+    duels: Sequence[WinMargin]  # the newest first
 
     @property
     def lead(self) -> float:
@@ -47,7 +47,9 @@ class Winner:
 
 
 def find_winner(
-    own: Measured, relatives: Sequence[tuple[str, Measured]], prior: Outlook
+    own: MeasuredStandings,
+    relatives: Sequence[tuple[str, MeasuredStandings]],
+    prior: RegretScenarios,
 ) -> Winner | None:
     """What won on the relatives, unless the dataset's own results say otherwise."""
     here, there = _clearest([(None, own)], prior), _clearest([(None, own), *relatives], prior)
@@ -56,7 +58,7 @@ def find_winner(
     return there if here is None or there.name == here.name or there.met(here.name) else here
 
 
-def noise_on(measured: Measured, value: float | None = None) -> float:
+def noise_on(measured: MeasuredStandings, value: float | None = None) -> float:
     """A rough standard error of the gap between two good scores, as a regret, from the rows."""
     metric, rows = measured.metric, measured.profile.rows
     if value and metric.higher_is_better and (metric.minimum, metric.maximum) == (0, 1):
@@ -65,7 +67,9 @@ def noise_on(measured: Measured, value: float | None = None) -> float:
     return 0.5 / math.sqrt(rows)
 
 
-def _clearest(datasets: Sequence[tuple[str | None, Measured]], prior: Outlook) -> Winner | None:
+def _clearest(
+    datasets: Sequence[tuple[str | None, MeasuredStandings]], prior: RegretScenarios
+) -> Winner | None:
     expected = {n: prior.expected_regrets[c] for n, c in prior.columns.items() if prior.proven[c]}
     middling = np.median(list(expected.values()) or 0)
     weak = {name for name, regret in expected.items() if regret > middling}
@@ -79,15 +83,15 @@ def _clearest(datasets: Sequence[tuple[str | None, Measured]], prior: Outlook) -
         duels = [duel for each in datasets if (duel := _duel(name, *each, expected))]
         winner = Winner(name, duels)
         beat_the_strong = any(not weak.issuperset(duel.others) for duel in duels)
-        if duels[0].lead > 0 and winner.errors >= _CLEAR and beat_the_strong:
+        if duels[0].lead > 0 and winner.errors >= _CLEAR_LEAD and beat_the_strong:
             found.append(winner)
     # Of two clear winners, one that has beaten the other is ahead.
     return max(found, key=lambda w: (sum(w.met(o.name) for o in found), w.errors), default=None)
 
 
 def _duel(
-    name: str, dataset: str | None, measured: Measured, proven: Mapping[str, float]
-) -> Duel | None:
+    name: str, dataset: str | None, measured: MeasuredStandings, proven: Mapping[str, float]
+) -> WinMargin | None:
     """Under the fullest protocol that compares it."""
     protocol = next((p for p, each in measured.comparisons.items() if name in each), None)
     if protocol is None:
@@ -100,7 +104,7 @@ def _duel(
     test = compare(own, theirs, measured.metric)
     if test.low is None or test.high is None:
         errors = lead / noise_on(measured, theirs.value)
-    else:  # scaled so that the paired test's verdict falls at `_CLEAR`
+    else:  # scaled so that the paired test's verdict falls at `_CLEAR_LEAD`
         sign = 1 if measured.metric.higher_is_better else -1
-        errors = sign * _CLEAR * (test.high + test.low) / max(test.high - test.low, 1e-300)
-    return Duel(dataset, rival, lead, min(max(errors, -_SUREST), _SUREST), others)
+        errors = sign * _CLEAR_LEAD * (test.high + test.low) / max(test.high - test.low, 1e-300)
+    return WinMargin(dataset, rival, lead, min(max(errors, -_MAX_LEAD), _MAX_LEAD), others)

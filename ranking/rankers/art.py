@@ -15,7 +15,7 @@ from ranking.rankers.features import Features
 from ranking.rankers.forest import Forest
 from ranking.rankers.meta_features import MetaFeatures, RuleKind
 
-_MOST_ROWS = 1000  # for one tree
+_MAX_ROWS = 1000  # for one tree
 _RANK_STEPS = 64  # a leaf needs no finer ranks, and they would be most of a stored model
 
 
@@ -36,7 +36,7 @@ class ARTRanker:
             trees,
             max_features="sqrt",
             min_samples_leaf=2,
-            max_samples=min(len(evidence), _MOST_ROWS),
+            max_samples=min(len(evidence), _MAX_ROWS),
             random_state=0,
         ).fit(meta.transform(evidence.features), completed_ranks(evidence), evidence.weights)
         forest = Forest.of_scikit_learn(grown)

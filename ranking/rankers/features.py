@@ -15,13 +15,13 @@ from ranking.vocabulary.tasks import Task
 SHAPE = ("rows", "features", "classes")
 
 # These probes run only where text or many levels set them apart from their plainer forms.
-_STAND_INS = {"boosting-rich": "boosting-deep", "additive-rich": "additive"}
+_FALLBACK_PROBES = {"boosting-rich": "boosting-deep", "additive-rich": "additive"}
 _SIZES = ("rows", "rows_per_feature")
 _MATRICES = ("statistics", "probes", "second_probes", "embedding")
 
 
 @dataclass(frozen=True)
-class Columns:
+class FeatureNames:
     """The statistics and probes that a model was fitted on. It reads these of any later profile."""
 
     statistics: tuple[str, ...]
@@ -49,7 +49,7 @@ class Features:
     probes: np.ndarray  # each of `columns.probes`' regret among them
     second_probes: np.ndarray  # the same in another metric, as a second opinion
     embedding: np.ndarray
-    columns: Columns
+    columns: FeatureNames
 
     def __len__(self) -> int:
         return len(self.statistics)
@@ -98,10 +98,10 @@ class Features:
 
 
 def features_of(
-    profiles: Sequence[Profile], metric: Metric, columns: Columns | None = None
+    profiles: Sequence[Profile], metric: Metric, columns: FeatureNames | None = None
 ) -> Features:
     """Without `columns`, all that this version knows."""
-    columns = columns or Columns(tuple(STATISTICS), tuple(PROBES))
+    columns = columns or FeatureNames(tuple(STATISTICS), tuple(PROBES))
     own, second = _probe_metrics(metric)
 
     def stacked(rows: list[Sequence[float]], width: int) -> np.ndarray:
@@ -131,7 +131,9 @@ def _probe_metrics(metric: Metric) -> tuple[Metric, Metric]:
 
 
 def _probe_regrets(profile: Profile, probes: Sequence[str], metric: Metric) -> list[float]:
-    names = (name if name in profile.probes else _STAND_INS.get(name, name) for name in probes)
+    names = (
+        name if name in profile.probes else _FALLBACK_PROBES.get(name, name) for name in probes
+    )
     scores = np.array([profile.probe_score(name, metric.name) for name in names], float)
     return list(regrets_on(profile, scores, metric))
 
@@ -144,7 +146,7 @@ def best_gain(profile: Profile, probes: Iterable[str] = PROBES) -> float:
     return max(1 - min(losses) / constant, -1) if constant and losses else np.nan
 
 
-def _statistics(profile: Profile, columns: Columns) -> list[float]:
+def _statistics(profile: Profile, columns: FeatureNames) -> list[float]:
     measured = np.array([profile.statistic(name) for name in columns.statistics], float)
     shape = profile.rows, profile.features, profile.classes
     return [*shape, *measured, best_gain(profile, columns.probes)]

@@ -15,7 +15,7 @@ _SMALL = 500  # around this many rows, fixed overhead gives way to real work
 _LARGE = 20_000
 _USUAL_GAIN = 0.4
 _USUAL_EXPONENTS = np.array([0.0, 1.0, 0.5, 0.3, 0.5, 0.3, 0.0])  # as in `_terms`
-_PULL = np.diag([1e-6, *[3] * (len(_USUAL_EXPONENTS) - 1)])
+_PRIOR_PRECISION = np.diag([1e-6, *[3] * (len(_USUAL_EXPONENTS) - 1)])
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class FitTimes:
             terms = np.array([_at(shapes[key], rows) for key, (_, rows) in runs.items()])
             excess = np.log([seconds for seconds, _ in runs.values()]) - terms @ _USUAL_EXPONENTS
             weighted = terms.T * np.exp(terms[:, 1]).clip(max=50)  # time matters on large tables
-            change = np.linalg.solve(weighted @ terms + _PULL, weighted @ excess)
+            change = np.linalg.solve(weighted @ terms + _PRIOR_PRECISION, weighted @ excess)
             exponents[algorithm] = tuple(map(float, _USUAL_EXPONENTS + change))
         return cls(exponents)
 

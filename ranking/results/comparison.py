@@ -17,7 +17,7 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PairedTest:
     difference: float  # the first's score less the second's
     low: float | None
     high: float | None
@@ -25,7 +25,7 @@ class Comparison:
     note: str = ""
 
 
-def compare(a: Standing, b: Standing, metric: Metric) -> Comparison:
+def compare(a: Standing, b: Standing, metric: Metric) -> PairedTest:
     """Of two standings under one protocol. The luck of many trials widens the interval."""
     if a.value is None or b.value is None:
         failed = a if a.value is None else b
@@ -35,7 +35,7 @@ def compare(a: Standing, b: Standing, metric: Metric) -> Comparison:
     difference = a.value - b.value
     if reason := _why_untested(a, b):
         note = f"{reason}, so chance cannot be ruled out. Send the scores of the same folds."
-        return Comparison(difference, None, None, Verdict.TIED, note)
+        return PairedTest(difference, None, None, Verdict.TIED, note)
     half = margin([x - y for x, y in zip(a.folds, b.folds, strict=True)]) or 0.0
     shifts = -a.luck, b.luck
     low, high = difference - half + min(0, *shifts), difference + half + max(0, *shifts)
@@ -44,7 +44,7 @@ def compare(a: Standing, b: Standing, metric: Metric) -> Comparison:
     else:
         verdict = Verdict.BETTER if (difference > 0) == metric.higher_is_better else Verdict.WORSE
     note = "The interval allows for the luck of the best of many trials." if any(shifts) else ""
-    return Comparison(difference, low, high, verdict, note)
+    return PairedTest(difference, low, high, verdict, note)
 
 
 def ties(standings: Sequence[Standing], metric: Metric) -> frozenset[str]:

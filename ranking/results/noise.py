@@ -14,7 +14,7 @@ import numpy as np
 CONFIDENCE = 0.95
 # Results do not say how their rows were split. More folds than this are taken for repeats of five
 # folds, which errs towards a wide interval.
-_MOST_PLAIN_FOLDS = 10
+_MAX_PLAIN_FOLDS = 10
 # Without folds, noise cannot be told from a real difference between trials. Their spread is then
 # taken for noise up to this share of the score.
 _USUAL_NOISE = 0.01
@@ -26,7 +26,7 @@ def margin(folds: Sequence[float]) -> float | None:
         return None
     mean = sum(folds) / count
     deviation = math.hypot(*(fold - mean for fold in folds)) / math.sqrt(count - 1)
-    test_to_train = 1 / (count - 1) if count <= _MOST_PLAIN_FOLDS else 1 / 4
+    test_to_train = 1 / (count - 1) if count <= _MAX_PLAIN_FOLDS else 1 / 4
     return _t_quantile(count - 1) * deviation * math.sqrt(1 / count + test_to_train)
 
 

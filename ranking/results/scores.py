@@ -8,7 +8,7 @@ from enum import IntEnum
 from ranking.vocabulary.metrics import Metric, find_metric, metric_key
 
 
-class Part(IntEnum):
+class ScoredSplit(IntEnum):
     """The rows that were scored, from the most to the least telling."""
 
     TEST = 0
@@ -21,10 +21,10 @@ class Part(IntEnum):
 _PARTS = {
     word: part
     for part, words in {
-        Part.TEST: "test testing holdout heldout",
-        Part.CROSS_VALIDATION: "cv oof xval",
-        Part.VALIDATION: "validation valid val eval evaluation dev",
-        Part.TRAINING: "train training",
+        ScoredSplit.TEST: "test testing holdout heldout",
+        ScoredSplit.CROSS_VALIDATION: "cv oof xval",
+        ScoredSplit.VALIDATION: "validation valid val eval evaluation dev",
+        ScoredSplit.TRAINING: "train training",
     }.items()
     for word in words.split()
 }
@@ -41,7 +41,7 @@ _OTHER_NAMES = {
 _PERCENT = re.compile(r"_?(in_)?(%|percent|percentage|pct)$|^(%|percent|pct)_")
 _COMPLEMENT = re.compile(r"^(1_|one_minus_)")
 _NEGATED = ("neg", "negative")
-_FILLERS = ("metrics", "metric", "mean", "avg", "average", "best", "final", "score", "value")
+_FILLER_WORDS = ("metrics", "metric", "mean", "avg", "average", "best", "final", "score", "value")
 _GLUED_PART = re.compile(rf"^((?i:{'|'.join(_PARTS)}))(?=[A-Z][A-Za-z2])(?<![A-Z])")
 
 
@@ -53,7 +53,7 @@ class Score:
     negated: bool = False
     percent: bool = False
     complement: bool = False  # given as 1 − the score
-    part: Part = Part.UNNAMED
+    part: ScoredSplit = ScoredSplit.UNNAMED
 
     def __str__(self) -> str:
         changes = {
@@ -71,12 +71,12 @@ class Score:
         return 1 - value if self.complement else value
 
 
-def split_part(name: str) -> tuple[str, Part]:
+def split_part(name: str) -> tuple[str, ScoredSplit]:
     """`Accuracy (val)` as "accuracy" and the part that it was scored on."""
     words = metric_key(re.sub(r"[/():\[\]]", " ", _GLUED_PART.sub(r"\1 ", name))).split("_")
-    parts = {_PARTS[word] for word in words if word in _PARTS} or {Part.UNNAMED}
+    parts = {_PARTS[word] for word in words if word in _PARTS} or {ScoredSplit.UNNAMED}
     bare = "_".join(word for word in words if word and word not in _PARTS)
-    return bare, Part.TRAINING if Part.TRAINING in parts else min(parts)
+    return bare, ScoredSplit.TRAINING if ScoredSplit.TRAINING in parts else min(parts)
 
 
 def find_score(name: str, metrics: Sequence[Metric]) -> Score | None:
@@ -101,6 +101,6 @@ def _find_bare(key: str, metrics: Sequence[Metric]) -> Score | None:
             return replace(score, complement=True)
     (first, _, after), (before, _, last) = key.partition("_"), key.rpartition("_")
     for word, rest in ((first, after), (last, before)):
-        if rest and word in (*_NEGATED, *_FILLERS) and (score := _find_bare(rest, metrics)):
+        if rest and word in (*_NEGATED, *_FILLER_WORDS) and (score := _find_bare(rest, metrics)):
             return replace(score, negated=True) if word in _NEGATED else score
     return None

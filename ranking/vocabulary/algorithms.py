@@ -12,7 +12,7 @@ _LIBRARY_PATH = re.compile(r"^(?:sklearn|xgboost|lightgbm|catboost|imblearn|inte
 _CALL = re.compile(r"([\w.]+)\((.*)\)", re.DOTALL)
 _WEKA = re.compile(r"(?:\d+_)?weka\.(?:[a-z]\w*\.)*(\w+)|(\w+)_weka")
 _MLR = re.compile(r"mlr3?\.(?:classif|regr)\.(\w+)|(\w+)_mlr")
-_MOST_CHARACTERS = 5000
+_MAX_CHARACTERS = 5000
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def recognise(name: str, task: Task) -> KnownAlgorithm | None:
 
     Weka's and mlr's implementations are algorithms of their own, such as `RandomForest_weka`.
     """
-    if len(name) > _MOST_CHARACTERS:
+    if len(name) > _MAX_CHARACTERS:
         return None
     bare, _ = split_call(name)
     if weka := _WEKA.fullmatch(bare):

@@ -7,7 +7,7 @@ from ranking.vocabulary.tasks import Task
 
 
 @dataclass(frozen=True)
-class Family:
+class FamilyDefinition:
     task: Task
     name: str
     title: str
@@ -17,41 +17,41 @@ class Family:
 _C, _R = Task.CLASSIFICATION, Task.REGRESSION
 
 FAMILIES = (
-    Family(_C, "discriminant-analysis", "Discriminant analysis", ("DA",)),
-    Family(_C, "bayesian", "Bayesian", ("BY",)),
-    Family(_C, "neural-network", "Neural networks", ("NNET",)),
-    Family(_C, "svm", "Support vector machines", ("SVM",)),
-    Family(_C, "decision-tree", "Decision trees", ("DT",)),
-    Family(_C, "rule-based", "Rule-based", ("RL",)),
-    Family(_C, "boosting", "Boosting", ("BST",)),
-    Family(_C, "bagging", "Bagging", ("BAG",)),
-    Family(_C, "stacking", "Stacking", ("STC",)),
-    Family(_C, "random-forest", "Random forests", ("RF",)),
-    Family(_C, "other-ensemble", "Other ensembles", ("OEN",)),
-    Family(_C, "glm", "Generalised linear models", ("GLM",)),
-    Family(_C, "nearest-neighbors", "Nearest neighbours", ("NN",)),
-    Family(_C, "partial-least-squares", "Partial least squares", ("PLSR",)),
-    Family(_C, "logistic-regression", "Logistic regression", ("LMR",)),
-    Family(_C, "adaptive-splines", "Adaptive splines", ("MARS",)),
-    Family(_C, "other", "Other methods", ("OM",)),
-    Family(_R, "gaussian-process", "Gaussian processes", ("GP",)),
-    Family(_R, "nearest-neighbors", "Nearest neighbours", ("NN",)),
-    Family(_R, "bagging", "Bagging and stacking", ("BAG", "STC", "stacking")),
-    Family(_R, "svm", "Support vector machines", ("SVM",)),
-    Family(_R, "neural-network", "Neural networks", ("NNET",)),
-    Family(_R, "linear", "Linear models", ("GLM", "glm")),
-    Family(_R, "boosting", "Boosting", ("BST",)),
-    Family(_R, "decision-tree", "Decision trees", ("DT",)),
-    Family(_R, "random-forest", "Random forests", ("RF",)),
-    Family(_R, "bayesian", "Bayesian", ("BY",)),
+    FamilyDefinition(_C, "discriminant-analysis", "Discriminant analysis", ("DA",)),
+    FamilyDefinition(_C, "bayesian", "Bayesian", ("BY",)),
+    FamilyDefinition(_C, "neural-network", "Neural networks", ("NNET",)),
+    FamilyDefinition(_C, "svm", "Support vector machines", ("SVM",)),
+    FamilyDefinition(_C, "decision-tree", "Decision trees", ("DT",)),
+    FamilyDefinition(_C, "rule-based", "Rule-based", ("RL",)),
+    FamilyDefinition(_C, "boosting", "Boosting", ("BST",)),
+    FamilyDefinition(_C, "bagging", "Bagging", ("BAG",)),
+    FamilyDefinition(_C, "stacking", "Stacking", ("STC",)),
+    FamilyDefinition(_C, "random-forest", "Random forests", ("RF",)),
+    FamilyDefinition(_C, "other-ensemble", "Other ensembles", ("OEN",)),
+    FamilyDefinition(_C, "glm", "Generalised linear models", ("GLM",)),
+    FamilyDefinition(_C, "nearest-neighbors", "Nearest neighbours", ("NN",)),
+    FamilyDefinition(_C, "partial-least-squares", "Partial least squares", ("PLSR",)),
+    FamilyDefinition(_C, "logistic-regression", "Logistic regression", ("LMR",)),
+    FamilyDefinition(_C, "adaptive-splines", "Adaptive splines", ("MARS",)),
+    FamilyDefinition(_C, "other", "Other methods", ("OM",)),
+    FamilyDefinition(_R, "gaussian-process", "Gaussian processes", ("GP",)),
+    FamilyDefinition(_R, "nearest-neighbors", "Nearest neighbours", ("NN",)),
+    FamilyDefinition(_R, "bagging", "Bagging and stacking", ("BAG", "STC", "stacking")),
+    FamilyDefinition(_R, "svm", "Support vector machines", ("SVM",)),
+    FamilyDefinition(_R, "neural-network", "Neural networks", ("NNET",)),
+    FamilyDefinition(_R, "linear", "Linear models", ("GLM", "glm")),
+    FamilyDefinition(_R, "boosting", "Boosting", ("BST",)),
+    FamilyDefinition(_R, "decision-tree", "Decision trees", ("DT",)),
+    FamilyDefinition(_R, "random-forest", "Random forests", ("RF",)),
+    FamilyDefinition(_R, "bayesian", "Bayesian", ("BY",)),
 )
 
 
-def families_of(task: Task) -> tuple[Family, ...]:
+def families_of(task: Task) -> tuple[FamilyDefinition, ...]:
     return tuple(family for family in FAMILIES if family.task == task)
 
 
-def find_family(name: str, task: Task) -> Family | None:
+def find_family(name: str, task: Task) -> FamilyDefinition | None:
     """The family with this slug or code, in any letter case."""
     wanted = name.strip().lower()
     for family in families_of(task):
@@ -60,7 +60,7 @@ def find_family(name: str, task: Task) -> Family | None:
     return None
 
 
-def family_for(task: Task, name: str) -> Family:
+def family_for(task: Task, name: str) -> FamilyDefinition:
     """As `find_family`, but an unknown name is refused with the choices."""
     if family := find_family(name, task):
         return family

@@ -85,7 +85,9 @@ def test_a_terminal_and_a_notebook_show_the_picks_and_reasons(advice):
 
 def test_names_are_escaped_and_only_catalogue_algorithms_are_built():
     runnable = replace(PICK, name=LDA, runnable=True)
-    details = plain.Advice("classification", METRICS[0].name, "auto", True, (), (PICK, runnable))
+    details = plain.AdviceDetails(
+        "classification", METRICS[0].name, "auto", True, (), (PICK, runnable)
+    )
     advice = Advice(details, None, None)
     assert "&lt;b&gt;ours" in advice._repr_html_()
     assert "LinearDiscriminantAnalysis" in repr(advice.estimator()[-1])
@@ -95,7 +97,7 @@ def test_names_are_escaped_and_only_catalogue_algorithms_are_built():
 
 def test_advice_without_evidence_prints_its_note_and_builds_nothing():
     advice = Advice(
-        plain.Advice("regression", "rmse", "auto", False, notes=("Add some.",)), None, None
+        plain.AdviceDetails("regression", "rmse", "auto", False, notes=("Add some.",)), None, None
     )
     assert advice.table.empty
     assert "Add some." in str(advice)

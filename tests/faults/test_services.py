@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager
 import psycopg2
 import pytest
 
-from autogrd_kb.operations.postgres import SILENCE_SECONDS
+from autogrd_kb.operations.postgres import TIMEOUT_SECONDS
 from tests.faults.scene import Scene
 from tests.harness.contributions import advice_for, results_for, status_of, upload
 from tests.harness.processes import family_of
@@ -76,7 +76,7 @@ def test_a_frozen_postgres_gives_a_503_and_a_slow_one_is_waited_for(scene, postg
             assert (reply.status_code, reply.json()["code"]) == (503, "database_unavailable")
     with closing(psycopg2.connect(scene.server.environment["DATABASE_URL"])) as other:
         other.cursor().execute("LOCK TABLE datasets_tag")
-        threading.Timer(3 * SILENCE_SECONDS, other.rollback).start()
+        threading.Timer(3 * TIMEOUT_SECONDS, other.rollback).start()
         assert scene.api.get("datasets/").status_code == 200
     dataset = upload(scene.api)
     scene.assert_caught_up()

@@ -2,7 +2,7 @@ import errno
 
 import pytest
 
-from autogrd_kb.jobs.attempt import Superseded
+from autogrd_kb.jobs.attempt import AttemptSuperseded
 from autogrd_kb.jobs.execution import claim, execute, hand_back, record_failure
 from autogrd_kb.jobs.models import Job, JobKind, State
 from autogrd_kb.jobs.queue import cancel, enqueue
@@ -84,7 +84,7 @@ def give_to_another_worker(job):
 def test_an_attempt_that_lost_its_job_cannot_write(job, take_away):
     attempt = claim(job.pk, "slow")
     take_away(job)
-    with pytest.raises(Superseded), attempt.writing():
+    with pytest.raises(AttemptSuperseded), attempt.writing():
         pytest.fail("It was let in.")
     assert attempt.should_stop()
 

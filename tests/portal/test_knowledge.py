@@ -6,7 +6,7 @@ import re
 import pytest
 
 from autogrd_kb.advice.models import Split, TrainedModel
-from autogrd_kb.advice.win_rates import Contender
+from autogrd_kb.advice.win_rates import AlgorithmRecord
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.models import Algorithm, Source
 from autogrd_kb.evaluations.store import store
@@ -128,7 +128,7 @@ def test_the_tree_keeps_each_splits_sides_together():
 
 def test_the_frontier_holds_what_nothing_quicker_beats():
     costs = {"quick": (0.1, 0.3), "beaten": (1, 0.4), "good": (10, 0.1), "untimed": (None, 0)}
-    field = [Contender(name, "svm", 9, 0, regret, s) for name, (s, regret) in costs.items()]
+    field = [AlgorithmRecord(name, "svm", 9, 0, regret, s) for name, (s, regret) in costs.items()]
     assert [each.name for each in frontier(field)] == ["quick", "good"]
     points = {point.label: point for point in cost_plot(field, str).points}
     assert points["beaten"].x == 50  # a second lies midway on the logarithmic axis
@@ -137,7 +137,7 @@ def test_the_frontier_holds_what_nothing_quicker_beats():
 
 @pytest.mark.parametrize("times", [(0.31, 0.33), (0.02, 0.9), (0.00004, 3000)])
 def test_the_time_axis_always_has_ticks_in_plain_units(times):
-    field = [Contender(f"at {s}", "svm", 9, 0, 0.1, s) for s in times]
+    field = [AlgorithmRecord(f"at {s}", "svm", 9, 0, 0.1, s) for s in times]
     ticks = list(cost_plot(field, str).x.ticks.values())
     assert 4 <= len(ticks) <= 12
     assert all(re.fullmatch(r"[\d,.]+ m?s", tick) for tick in ticks), ticks

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
-from autogrd.client.contributions import Contributions
-from autogrd.client.datasets import Reference
+from autogrd.client.datasets import DatasetReference
 from autogrd.client.replies import ImportReceipt
 from autogrd.client.scores import protocol_name
+from autogrd.client.sender import ResultSender
 from autogrd.client.trackers.runs import load, read_runs
 from autogrd.errors import InputError, Unreachable
 from autogrd.progress import Progress
@@ -21,10 +21,10 @@ _TAGS = ("mlflow.parentRunId", "mlflow.runName", "mlflow.note.content")
 
 
 def import_experiment(
-    contributions: Contributions,
+    contributions: ResultSender,
     experiment: str | int,
     tracking_uri: str | None,
-    dataset: Reference | None,
+    dataset: DatasetReference | None,
     *,
     protocol: Any = None,
     dry_run: bool = False,

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from autogrd.client.contributions import Contributions
-from autogrd.client.datasets import Reference
+from autogrd.client.datasets import DatasetReference
 from autogrd.client.replies import ImportReceipt
 from autogrd.client.scores import protocol_name
+from autogrd.client.sender import ResultSender
 from autogrd.client.trackers.runs import load, read_runs
 from autogrd.errors import ClientError, InputError
 from ranking.results.importers import ImportOptions
@@ -38,8 +38,8 @@ def open_study(name: str, storage: str) -> Any:
 
 @dataclass(frozen=True)
 class StudyImport:
-    contributions: Contributions
-    dataset: Reference
+    contributions: ResultSender
+    dataset: DatasetReference
     algorithm: str | None  # None: a trial's attribute or parameter names it
     metric: str | Sequence[str | None] | None  # one for each objective
     protocol: Any = None

@@ -56,7 +56,7 @@ class AlgorithmFilter(django_filters.FilterSet):
         fields = ["task", "name", "runnable", "interpretable"]
 
 
-class FillIn(Input):
+class FillInSerializer(Input):
     algorithm = serializers.CharField()
 
 
@@ -66,7 +66,7 @@ class RecipeField(serializers.Field):
         return data  # `register` checks it
 
 
-class NewRecipe(Input):
+class NewRecipeSerializer(Input):
     name = serializers.CharField()
     recipe = RecipeField()
     task = serializers.ChoiceField(TASKS, required=False, allow_null=True)
@@ -81,7 +81,7 @@ class NewRecipe(Input):
     )
 
 
-class Algorithms(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
+class AlgorithmViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
     """What gets ranked. A new one comes with a recipe, or with a result that gives its family."""
 
     queryset = Algorithm.objects.select_related("family", "library").prefetch_related(
@@ -91,12 +91,12 @@ class Algorithms(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
     filterset_class = AlgorithmFilter
 
     @extend_schema(
-        request={"application/json": NewRecipe},
+        request={"application/json": NewRecipeSerializer},
         responses={200: AlgorithmSerializer, 201: AlgorithmSerializer},
     )
     def create(self, request: Request) -> Response:
         """Register a pipeline, or its next version. 200: it is the newest version already."""
-        given = NewRecipe.read(request.data)
+        given = NewRecipeSerializer.read(request.data)
         if pk := given.get("dataset"):
             given["dataset"] = Dataset.objects.visible_to(self.user).get(pk=pk)
         version, created = register(self.user, given.pop("name"), given.pop("recipe"), **given)
@@ -110,9 +110,9 @@ class Algorithms(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
         page = self.paginate_queryset(self.get_object().versions.all())
         return self.get_paginated_response(VersionSerializer(page, many=True).data)
 
-    @extend_schema(request=FillIn, responses={202: QueuedSerializer})
+    @extend_schema(request=FillInSerializer, responses={202: QueuedSerializer})
     @action(["POST"], detail=False, url_path="fill-in")
     def fill_in(self, request: Request) -> Response:
         """Run one runnable algorithm on every stored dataset that lacks its result."""
-        jobs = fill_in(self.user, FillIn.read(request.data)["algorithm"])
+        jobs = fill_in(self.user, FillInSerializer.read(request.data)["algorithm"])
         return Response({"jobs": [job.pk for job in jobs]}, 202)

@@ -11,7 +11,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from autogrd_kb.api.endpoints import dataset_shapes as shapes
+from autogrd_kb.api.endpoints import dataset_serializers as shapes
 from autogrd_kb.api.endpoints.base import Endpoint
 from autogrd_kb.api.endpoints.jobs import JobSerializer
 from autogrd_kb.api.fields import PROFILE_SCHEMA
@@ -61,7 +61,7 @@ def _take_details(given: dict[str, Any]) -> dict[str, Any]:
     return {name: given.pop(name) for name in DETAILS if name in given}
 
 
-class Datasets(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
+class BaseDatasetViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
     """Datasets that you can see, newest first."""
 
     queryset = Dataset.objects.select_related("owner")
@@ -77,24 +77,24 @@ class Datasets(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
 
     @extend_schema(
         request={
-            "multipart/form-data": shapes.TableUpload,
-            "application/json": shapes.ProfileUpload,
+            "multipart/form-data": shapes.TableUploadSerializer,
+            "application/json": shapes.ProfileUploadSerializer,
         },
         responses={202: shapes.DatasetDetailSerializer},
     )
     def create(self, request: Request) -> Response:
         """Add a table, or only its profile. The same again gives the same dataset."""
         if request.content_type.startswith("multipart/"):
-            given = shapes.TableUpload.read(request.data)
+            given = shapes.TableUploadSerializer.read(request.data)
             file, details = given.pop("file"), Details(**_take_details(given))
             added = add_table(self.user, file, options_from_json(given), details)
         else:
-            given = shapes.ProfileUpload.read(request.data)
+            given = shapes.ProfileUploadSerializer.read(request.data)
             added = add_profile(self.user, details=Details(**_take_details(given)), **given)
         return Response(self.get_serializer(added.dataset).data, 202)
 
     @extend_schema(
-        request={"application/json": shapes.DatasetChange},
+        request={"application/json": shapes.DatasetChangeSerializer},
         responses={200: shapes.DatasetDetailSerializer, 201: shapes.DatasetDetailSerializer},
     )
     def partial_update(self, request: Request, pk: str) -> Response:
@@ -103,7 +103,7 @@ class Datasets(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
         Once it has results, another target or task makes a new dataset in its group: 201.
         """
         dataset = self.get_object()
-        given = shapes.DatasetChange.read(request.data)
+        given = shapes.DatasetChangeSerializer.read(request.data)
         details = _take_details(given)
         if given:
             if given.get("target", dataset.target) != dataset.target:

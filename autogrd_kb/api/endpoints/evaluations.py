@@ -105,17 +105,17 @@ class EvaluationFilter(django_filters.FilterSet):
         return queryset.best_first()
 
 
-class Story(Input):
+class AnnotationSerializer(Input):
     url = serializers.CharField(required=False, allow_blank=True)
     tags = serializers.ListField(child=serializers.CharField(), required=False)
     note = serializers.CharField(required=False, allow_blank=True)
 
 
-class Retraction(Input):
+class RetractionSerializer(Input):
     reason = serializers.CharField(max_length=2_000)
 
 
-class Chosen(Input):
+class SelectionSerializer(Input):
     ids = serializers.ListField(
         child=serializers.IntegerField(min_value=1, max_value=LARGEST_ID),
         min_length=1,
@@ -123,7 +123,7 @@ class Chosen(Input):
     )
 
 
-class BulkRetraction(Retraction, Chosen):
+class BulkRetractionSerializer(RetractionSerializer, SelectionSerializer):
     pass
 
 
@@ -147,7 +147,7 @@ _CHANGES = {
 _STORED = PolymorphicProxySerializer("Stored", [SubmittedSerializer, ReceiptSerializer], None)
 
 
-class Evaluations(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
+class BaseEvaluationViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
     """Results, newest first."""
 
     queryset = Evaluation.objects.select_related("algorithm__family", "metric", "submitter")
@@ -168,10 +168,10 @@ class Evaluations(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
         stored = EvaluationSerializer(self.get_queryset().get(pk=receipt.ids[0])).data
         return Response({**stored, "notes": receipt.notes}, status)
 
-    @extend_schema(request=Story)
+    @extend_schema(request=AnnotationSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:
         """Change the link, the tags or the note of a result of your own."""
-        stories.annotate(self.user, self.get_object(), **Story.read(request.data))
+        stories.annotate(self.user, self.get_object(), **AnnotationSerializer.read(request.data))
         return self.retrieve(request)
 
     @extend_schema(request={"application/json": _CHANGES}, responses={201: EvaluationSerializer})
@@ -187,23 +187,23 @@ class Evaluations(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
             raise InputError("Send a JSON object of what is to change, such as the 'value'.")
         return Response(self.get_serializer(stories.correct(self.user, old, **changes)).data, 201)
 
-    @extend_schema(request=Retraction)
+    @extend_schema(request=RetractionSerializer)
     @action(["POST"], detail=True)
     def retract(self, request: Request, pk: str) -> Response:
         """Withdraw a result of your own."""
         chosen = self._chosen([self.get_object().pk])
-        retract(self.user, chosen, Retraction.read(request.data)["reason"])
+        retract(self.user, chosen, RetractionSerializer.read(request.data)["reason"])
         return self.retrieve(request)
 
     @extend_schema(
         operation_id="evaluations_retract_many",
-        request=BulkRetraction,
+        request=BulkRetractionSerializer,
         responses=RetractedSerializer,
     )
     @action(["POST"], detail=False, url_path="retract")
     def retract_many(self, request: Request) -> Response:
         """Withdraw several results of your own, all or none."""
-        given = BulkRetraction.read(request.data)
+        given = BulkRetractionSerializer.read(request.data)
         count = retract(self.user, self._chosen(given["ids"]), given["reason"])
         return Response({"retracted": count})
 
@@ -217,12 +217,14 @@ class Evaluations(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
         return self.retrieve(request)
 
     @extend_schema(
-        operation_id="evaluations_restore_many", request=Chosen, responses=RestoredSerializer
+        operation_id="evaluations_restore_many",
+        request=SelectionSerializer,
+        responses=RestoredSerializer,
     )
     @action(["POST"], detail=False, url_path="restore")
     def restore_many(self, request: Request) -> Response:
         """Let several count again, except those that a correction supersedes."""
-        chosen = self._chosen(Chosen.read(request.data)["ids"])
+        chosen = self._chosen(SelectionSerializer.read(request.data)["ids"])
         return Response({"restored": restore(self.user, chosen)})
 
     def _chosen(self, ids: list[int]) -> EvaluationQuerySet:

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from autogrd_kb.api.endpoints.base import Endpoint
 from autogrd_kb.api.endpoints.jobs import JobSerializer
-from autogrd_kb.api.fields import Finite, IdFilter, Input, described
+from autogrd_kb.api.fields import FiniteFloatField, IdFilter, Input, described
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.evaluations.names import metric_named
 from autogrd_kb.fits.briefs import brief_for
@@ -20,12 +20,14 @@ from autogrd_kb.fits.builds import MAX_BUDGET, delete_fit, open_file, require_bu
 from autogrd_kb.fits.models import FittedModel
 
 
-class Planning(Input):
+class FitPlanQuery(Input):
     metric = serializers.CharField(required=False, allow_null=True, allow_blank=True)
 
 
-class Fitting(Planning):
-    budget = Finite(min_value=0, max_value=MAX_BUDGET, required=False, help_text="In seconds.")
+class NewFitSerializer(FitPlanQuery):
+    budget = FiniteFloatField(
+        min_value=0, max_value=MAX_BUDGET, required=False, help_text="In seconds."
+    )
     seed = serializers.IntegerField(min_value=0, max_value=2**31 - 1, required=False)
     weight_column = serializers.CharField(required=False, allow_null=True)
 
@@ -37,21 +39,23 @@ class FitJobSerializer(JobSerializer):
         fields = [*JobSerializer.Meta.fields, "fit"]
 
 
-class DatasetFits(Endpoint):
+class DatasetFitActions(Endpoint):
     """The datasets' actions that build models."""
 
-    @extend_schema(request={"application/json": Fitting}, responses={202: FitJobSerializer})
+    @extend_schema(
+        request={"application/json": NewFitSerializer}, responses={202: FitJobSerializer}
+    )
     @action(["POST"], detail=True)
     def fit(self, request: Request, pk: str) -> Response:
         """Have a worker build the best model that it can within the budget."""
-        fitted = start_fit(self.user, self.get_object(), **Fitting.read(request.data))
+        fitted = start_fit(self.user, self.get_object(), **NewFitSerializer.read(request.data))
         return Response(FitJobSerializer(fitted.job).data, 202)
 
-    @extend_schema(parameters=[Planning], responses={200: OpenApiTypes.OBJECT})
+    @extend_schema(parameters=[FitPlanQuery], responses={200: OpenApiTypes.OBJECT})
     @fit.mapping.get
     def brief(self, request: Request, pk: str) -> Response:
         """What the client plans from when it fits a table that was not uploaded."""
-        dataset, asked = self.get_object(), Planning.read(request.query_params.dict())
+        dataset, asked = self.get_object(), FitPlanQuery.read(request.query_params.dict())
         require_ready(dataset)
         metric = metric_named(dataset.task, asked.get("metric"))
         brief = brief_for(dataset, metric).to_json()
@@ -79,7 +83,7 @@ class FitFilter(django_filters.FilterSet):
         fields = ["state"]
 
 
-class Fits(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
+class FitViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
     """The models that the workers have built, newest first."""
 
     queryset = FittedModel.objects.select_related("owner", "metric").defer("code")

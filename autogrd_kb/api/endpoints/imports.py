@@ -8,15 +8,19 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from autogrd_kb.api.endpoints.base import Endpoint
-from autogrd_kb.api.endpoints.evaluations import ReceiptSerializer, RetractedSerializer, Retraction
+from autogrd_kb.api.endpoints.evaluations import (
+    ReceiptSerializer,
+    RetractedSerializer,
+    RetractionSerializer,
+)
 from autogrd_kb.api.errors import listed
-from autogrd_kb.api.fields import Input, TextMapping, described
+from autogrd_kb.api.fields import Input, TextMappingField, described
 from autogrd_kb.api.parsers import MultiPartParser
 from autogrd_kb.datasets.files import local_copy
 from autogrd_kb.datasets.models import NAME_LENGTH
 from autogrd_kb.evaluations.checks import one_line
 from autogrd_kb.evaluations.names import find_dataset
-from autogrd_kb.evaluations.receipts import Receipt
+from autogrd_kb.evaluations.receipts import SubmissionOutcome
 from autogrd_kb.imports import intake
 from autogrd_kb.imports.history import Changed
 from autogrd_kb.imports.models import Import
@@ -43,11 +47,11 @@ class PreviewRow:
     fit_seconds: float | None
     protocol: str
     key: str
-    fate: intake.Fate
+    fate: intake.RowAction
     old_value: float | None
 
     @classmethod
-    def of(cls, line: intake.Line) -> Self:
+    def of(cls, line: intake.PreviewLine) -> Self:
         result = line.result
         same = "algorithm family metric value folds status fit_seconds protocol key"
         return cls(
@@ -83,16 +87,16 @@ class Destination:
         )
 
 
-class ResultsFile(Input):
+class ResultsFileSerializer(Input):
     file = serializers.FileField(allow_empty_file=True)
     dataset = serializers.CharField(required=False, help_text="An id or a name.")
-    datasets = TextMapping(required=False, help_text="For a name in the file, a dataset's id.")
+    datasets = TextMappingField(required=False, help_text="For a name in the file, a dataset's id.")
     algorithm = serializers.CharField(required=False)
     family = serializers.CharField(required=False)
     metric = serializers.CharField(required=False)
     protocol = serializers.CharField(required=False)
     percent = serializers.BooleanField(default=False, help_text="Scores are out of 100.")
-    columns = TextMapping(required=False, help_text="By field, where the guess is wrong.")
+    columns = TextMappingField(required=False, help_text="By field, where the guess is wrong.")
     delimiter = serializers.CharField(required=False, trim_whitespace=False)
     encoding = serializers.CharField(required=False)
     decimal = serializers.CharField(required=False)
@@ -107,7 +111,7 @@ class ResultsFile(Input):
 
 
 @extend_schema_field({"type": "array", "items": codec.schema()})
-class ResultList(serializers.Field):
+class ImportedResultsField(serializers.Field):
     def to_internal_value(self, data: Any) -> list[Result]:
         results, problems = codec.parse(data if isinstance(data, list) else [data])
         if problems:
@@ -117,10 +121,10 @@ class ResultList(serializers.Field):
         return results
 
 
-class Runs(Input):
+class TrackerRunsSerializer(Input):
     name = serializers.CharField(help_text="Of the study or the experiment.")
     format = serializers.CharField(default="runs", max_length=NAME_LENGTH)
-    results = ResultList(help_text="A `key` that starts with `run:` is the id of a run.")
+    results = ImportedResultsField(help_text="A `key` that starts with `run:` is the id of a run.")
     dry_run = serializers.BooleanField(default=False)
 
 
@@ -149,16 +153,18 @@ class ImportSerializer(serializers.ModelSerializer):
         ]
 
 
-class RestoredImport(serializers.Serializer):
+class RestoredImportSerializer(serializers.Serializer):
     restored = serializers.IntegerField()
 
 
 _IMPORTED = {200: ImportedSerializer, 201: ImportedSerializer}
 
 
-def _reply(imported: intake.Imported) -> Response:
+def _reply(imported: intake.ImportOutcome) -> Response:
     receipt = {
-        k: v for k, v in vars(imported.receipt or Receipt((), 0, 0)).items() if k != "new_ids"
+        k: v
+        for k, v in vars(imported.receipt or SubmissionOutcome((), 0, 0)).items()
+        if k != "new_ids"
     }
     reply = {
         "id": imported.record and imported.record.pk,
@@ -176,11 +182,11 @@ def _reply(imported: intake.Imported) -> Response:
 
 
 class ImportActions(Endpoint):
-    @extend_schema(request=ResultsFile, responses=_IMPORTED)
+    @extend_schema(request=ResultsFileSerializer, responses=_IMPORTED)
     @action(["POST"], detail=False, url_path="import", parser_classes=[MultiPartParser])
     def import_file(self, request: Request) -> Response:
         """Import a file of results. The other fields supply what the file lacks."""
-        given = ResultsFile.read(request.data)
+        given = ResultsFileSerializer.read(request.data)
         file, named, chosen = given.pop("file"), given.pop("dataset", ""), given.pop("datasets", {})
         how = {
             n: given.pop(n) for n in ("changed", "dry_run", "skip_unknown_datasets") if n in given
@@ -198,7 +204,7 @@ class ImportActions(Endpoint):
         return _reply(imported)
 
 
-class Imports(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
+class ImportViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
     """Imported files, studies and experiments, newest first."""
 
     queryset = Import.objects.select_related("submitter")
@@ -210,19 +216,19 @@ class Imports(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
             imports if getattr(self, "swagger_fake_view", False) else imports.with_counts(self.user)
         )
 
-    @extend_schema(request=Runs, responses=_IMPORTED)
+    @extend_schema(request=TrackerRunsSerializer, responses=_IMPORTED)
     def create(self, request: Request) -> Response:
         """Add a tracker's runs to your import of that name. Those that are here add nothing."""
-        return _reply(intake.import_runs(self.user, **Runs.read(request.data)))
+        return _reply(intake.import_runs(self.user, **TrackerRunsSerializer.read(request.data)))
 
-    @extend_schema(request=Retraction, responses=RetractedSerializer)
+    @extend_schema(request=RetractionSerializer, responses=RetractedSerializer)
     @action(["POST"], detail=True)
     def retract(self, request: Request, pk: str) -> Response:
         """Withdraw all of its results. What they corrected counts again."""
-        record, reason = self.get_object(), Retraction.read(request.data)["reason"]
+        record, reason = self.get_object(), RetractionSerializer.read(request.data)["reason"]
         return Response({"retracted": retract_import(self.user, record, reason)})
 
-    @extend_schema(request=None, responses=RestoredImport)
+    @extend_schema(request=None, responses=RestoredImportSerializer)
     @action(["POST"], detail=True)
     def restore(self, request: Request, pk: str) -> Response:
         """Let its results count again."""

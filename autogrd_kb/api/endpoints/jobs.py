@@ -47,7 +47,7 @@ class JobFilter(django_filters.FilterSet):
         fields = ["state"]
 
 
-class Jobs(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
+class JobViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
     """Work for the workers, newest first."""
 
     queryset = Job.objects.select_related("owner")

@@ -15,13 +15,13 @@ from autogrd_kb.api.endpoints.base import Endpoint
 from autogrd_kb.api.fields import IdFilter, described
 from autogrd_kb.api.schema import schema_of
 from autogrd_kb.datasets.models import TASK_CHOICES
-from ranking.rankers.validation.report import Report
+from ranking.rankers.validation.report import ValidationReport
 
 HEADLINE = ("rmv_at_1", "rmv_at_3", "best_share", "mrr", "spearman")
 
 
 @extend_schema_field(schema_of(list[str]))
-class SharedNames(serializers.ReadOnlyField):
+class SharedNamesField(serializers.ReadOnlyField):
     """A model's algorithms, without those that have since become private."""
 
     @cached_property
@@ -70,8 +70,8 @@ class ModelSerializer(serializers.ModelSerializer):
 
 
 class SplitSerializer(serializers.ModelSerializer):
-    left = SharedNames()
-    right = SharedNames()
+    left = SharedNamesField()
+    right = SharedNamesField()
 
     class Meta:
         model = Split
@@ -79,7 +79,7 @@ class SplitSerializer(serializers.ModelSerializer):
 
 
 class ModelDetailSerializer(ModelSerializer):
-    reports = described(dict[str, Report])
+    reports = described(dict[str, ValidationReport])
     hierarchy = SplitSerializer(source="splits", many=True)
 
     class Meta(ModelSerializer.Meta):
@@ -99,7 +99,7 @@ class ModelFilter(django_filters.FilterSet):
         fields = ["served"]
 
 
-class Models(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
+class ModelViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
     """Each metric's model in its versions, newest first."""
 
     queryset = TrainedModel.objects.select_related("metric")
@@ -135,8 +135,8 @@ class RuleSerializer(serializers.ModelSerializer):
     metric = serializers.CharField(source="split.model.metric.name")
     split = serializers.IntegerField(source="split.position")
     conditions = described(list[str])
-    favours = SharedNames()
-    over = SharedNames()
+    favours = SharedNamesField()
+    over = SharedNamesField()
 
     class Meta:
         model = MetaRule
@@ -173,7 +173,7 @@ class RuleFilter(django_filters.FilterSet):
         return super().filter_queryset(queryset)
 
 
-class Rules(mixins.ListModelMixin, Endpoint):
+class RuleViewSet(mixins.ListModelMixin, Endpoint):
     """When one group of algorithms beats another, as the served models, or `model`, have it."""
 
     queryset = MetaRule.objects.select_related("split__model__metric").defer(

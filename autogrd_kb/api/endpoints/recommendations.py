@@ -9,11 +9,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from autogrd_kb.advice.models import Recommendation
-from autogrd_kb.advice.recommendations import Answer, recommend_for_profile
+from autogrd_kb.advice.recommendations import ServedAdvice, recommend_for_profile
 from autogrd_kb.api.endpoints.base import Endpoint
-from autogrd_kb.api.fields import Finite, IdFilter, Input, ProfileField, described
+from autogrd_kb.api.fields import FiniteFloatField, IdFilter, Input, ProfileField, described
 from autogrd_kb.api.schema import schema_of
-from ranking.advice.advice import Advice, Question
+from ranking.advice.advice import AdviceDetails, Question
 from ranking.rankers.methods import METHODS
 from ranking.results import codec
 from ranking.results.problems import RowsRefused
@@ -21,7 +21,7 @@ from ranking.results.result import Result
 
 
 @dataclass(frozen=True)
-class ModelInBrief:
+class ModelSummary:
     id: int
     version: int
     method: str
@@ -31,7 +31,7 @@ class ModelInBrief:
 
 
 ADVICE_SCHEMA = schema_of(
-    Advice, model=schema_of(ModelInBrief | None), dataset=schema_of(int | None)
+    AdviceDetails, model=schema_of(ModelSummary | None), dataset=schema_of(int | None)
 )
 ADVICE_SCHEMA["properties"]["similar"]["items"]["properties"]["id"] = schema_of(int)
 ADVICE_SCHEMA["properties"]["algorithms"]["items"]["properties"] |= {
@@ -40,17 +40,17 @@ ADVICE_SCHEMA["properties"]["algorithms"]["items"]["properties"] |= {
 }
 
 
-def advice_response(answer: Answer, dataset: int | None = None) -> Response:
-    model = answer.model and {f.name: getattr(answer.model, f.name) for f in fields(ModelInBrief)}
+def advice_response(answer: ServedAdvice, dataset: int | None = None) -> Response:
+    model = answer.model and {f.name: getattr(answer.model, f.name) for f in fields(ModelSummary)}
     return Response({"dataset": dataset, "model": model, **answer.fields})
 
 
-class Asking(Input):
+class AdviceQuery(Input):
     metric = serializers.CharField(required=False, allow_null=True, allow_blank=True)
     method = serializers.ChoiceField(METHODS, required=False, allow_null=True)
     top = serializers.IntegerField(min_value=1, max_value=10**6, required=False, allow_null=True)
     interpretable = serializers.BooleanField(required=False)
-    max_fit_seconds = Finite(min_value=0, required=False, allow_null=True)
+    max_fit_seconds = FiniteFloatField(min_value=0, required=False, allow_null=True)
     families = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Repeated, or joined by commas."
     )
@@ -73,7 +73,7 @@ def asked_in_address(request: Request) -> dict[str, Any]:
 
 
 @extend_schema_field({"type": "array", "items": codec.schema(("algorithm", "metric"))})
-class ResultList(serializers.Field):
+class LocalResultsField(serializers.Field):
     """Results of a table that is not stored, and so has no id."""
 
     def to_internal_value(self, data: Any) -> list[Result]:
@@ -83,9 +83,9 @@ class ResultList(serializers.Field):
         return results
 
 
-class AskingWithProfile(Asking):
+class AskingWithProfileSerializer(AdviceQuery):
     profile = ProfileField()
-    results = ResultList(
+    results = LocalResultsField(
         required=False, help_text="Scores already measured on this table. They are not stored."
     )
 
@@ -115,7 +115,7 @@ class RecommendationFilter(django_filters.FilterSet):
     metric = django_filters.CharFilter("metric__name")
 
 
-class Recommendations(mixins.ListModelMixin, Endpoint):
+class RecommendationViewSet(mixins.ListModelMixin, Endpoint):
     """What has been advised, newest first."""
 
     queryset = Recommendation.objects.select_related("metric")
@@ -123,14 +123,14 @@ class Recommendations(mixins.ListModelMixin, Endpoint):
     filterset_class = RecommendationFilter
     only_reads = True
 
-    @extend_schema(request=AskingWithProfile, responses={200: ADVICE_SCHEMA})
+    @extend_schema(request=AskingWithProfileSerializer, responses={200: ADVICE_SCHEMA})
     def create(self, request: Request) -> Response:
         """A profile in, advice out. No dataset is stored."""
         body = request.data
         if isinstance(body, dict):
             is_bare_profile = "profile" not in body and "format" in body
             body = asked_in_address(request) | ({"profile": body} if is_bare_profile else body)
-        given = AskingWithProfile.read(body)
+        given = AskingWithProfileSerializer.read(body)
         profile = given["profile"]
         known = given.get("results", ())
         question = question_from(given)

@@ -4,7 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from autogrd_kb.api.endpoints.base import Endpoint
-from autogrd_kb.api.fields import Finite, Input, described
+from autogrd_kb.api.fields import FiniteFloatField, Input, described
 from autogrd_kb.datasets.models import TASKS
 from autogrd_kb.evaluations.models import Family, Metric
 from autogrd_kb.evaluations.models.vocabulary import METRIC_NAME_LENGTH
@@ -21,7 +21,7 @@ class FamilySerializer(serializers.ModelSerializer):
         fields = ["name", "title", "task", "aliases"]
 
 
-class Families(mixins.ListModelMixin, Endpoint):
+class FamilyViewSet(mixins.ListModelMixin, Endpoint):
     """The families into which algorithms fall."""
 
     queryset = Family.objects.all()
@@ -46,17 +46,17 @@ class MetricSerializer(serializers.ModelSerializer):
         ]
 
 
-class NewMetric(Input):
+class NewMetricSerializer(Input):
     name = serializers.CharField(max_length=METRIC_NAME_LENGTH)
     task = serializers.ChoiceField(TASKS)
     higher_is_better = serializers.BooleanField()
-    minimum = Finite(required=False, allow_null=True)
-    maximum = Finite(required=False, allow_null=True)
+    minimum = FiniteFloatField(required=False, allow_null=True)
+    maximum = FiniteFloatField(required=False, allow_null=True)
     title = serializers.CharField(max_length=100, required=False, allow_blank=True)
     aliases = serializers.ListField(child=serializers.CharField(), default=list, max_length=20)
 
 
-class Metrics(mixins.ListModelMixin, Endpoint):
+class MetricViewSet(mixins.ListModelMixin, Endpoint):
     """The built-in metrics, and the team's own."""
 
     queryset = Metric.objects.all()
@@ -67,10 +67,10 @@ class Metrics(mixins.ListModelMixin, Endpoint):
         self.queryset = Metric.objects.offered(self.user)
         return super().list(request)
 
-    @extend_schema(request=NewMetric, responses={201: MetricSerializer})
+    @extend_schema(request=NewMetricSerializer, responses={201: MetricSerializer})
     def create(self, request: Request) -> Response:
         """Register a metric of the team's own."""
-        given = NewMetric.read(request.data)
+        given = NewMetricSerializer.read(request.data)
         given |= {"task": Task(given["task"]), "aliases": tuple(given["aliases"])}
         metric = register_metric(self.user, metrics.Metric(**given))
         return Response(MetricSerializer(metric).data, 201)

@@ -10,7 +10,7 @@ from autogrd_kb.webhooks import subscriptions
 from autogrd_kb.webhooks.models import Delivery, Event, Form, Webhook
 
 
-class Subscription(Input):
+class SubscriptionSerializer(Input):
     url = serializers.CharField(help_text="On a host that AUTOGRD_WEBHOOK_HOSTS lists.")
     events = serializers.ListField(child=serializers.ChoiceField(Event.values), min_length=1)
     form = serializers.ChoiceField(
@@ -38,16 +38,16 @@ class DeliverySerializer(serializers.ModelSerializer):
         fields += ["created_at", "finished_at"]
 
 
-class Webhooks(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
+class WebhookViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
     """Your own webhooks, newest first."""
 
     queryset = Webhook.objects.all()
     serializer_class = WebhookSerializer
 
-    @extend_schema(request=Subscription, responses={201: NewWebhookSerializer})
+    @extend_schema(request=SubscriptionSerializer, responses={201: NewWebhookSerializer})
     def create(self, request: Request) -> Response:
         """Have events sent to an address. Only this reply has the secret that signs them."""
-        webhook = subscriptions.add_webhook(self.user, **Subscription.read(request.data))
+        webhook = subscriptions.add_webhook(self.user, **SubscriptionSerializer.read(request.data))
         return Response(NewWebhookSerializer(webhook).data, 201)
 
     def destroy(self, request: Request, pk: str) -> Response:

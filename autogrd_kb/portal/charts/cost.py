@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable
 
-from autogrd_kb.advice.win_rates import Contender
+from autogrd_kb.advice.win_rates import AlgorithmRecord
 from autogrd_kb.portal.charts.plot import Plot, Point, linear_axis, log_axis
 
 
-def frontier(contenders: Iterable[Contender]) -> list[Contender]:
+def frontier(contenders: Iterable[AlgorithmRecord]) -> list[AlgorithmRecord]:
     """Those that nothing quicker beats, the quickest first."""
-    front: list[Contender] = []
+    front: list[AlgorithmRecord] = []
     timed = (each for each in contenders if each.fit_seconds)
     for each in sorted(timed, key=lambda each: (each.fit_seconds, each.regret)):
         if not front or each.regret < front[-1].regret:
@@ -16,7 +16,7 @@ def frontier(contenders: Iterable[Contender]) -> list[Contender]:
     return front
 
 
-def cost_plot(contenders: list[Contender], url_of: Callable[[str], str]) -> Plot | None:
+def cost_plot(contenders: list[AlgorithmRecord], url_of: Callable[[str], str]) -> Plot | None:
     """None if no result came with its fit time."""
     front = frontier(contenders)
     points = {

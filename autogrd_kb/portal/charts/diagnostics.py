@@ -9,7 +9,7 @@ _SHADES = 4
 
 
 @dataclass(frozen=True)
-class Tally:
+class ConfusionCell:
     rows: int
     share: float  # of the true class's rows
     right: bool
@@ -22,9 +22,9 @@ class Tally:
 
 def confusion_squares(
     classes: Sequence[str], counts: Sequence[Sequence[int]]
-) -> list[tuple[str, list[Tally]]]:
+) -> list[tuple[str, list[ConfusionCell]]]:
     return [
-        (name, [Tally(n, n / (sum(row) or 1), true == said) for said, n in enumerate(row)])
+        (name, [ConfusionCell(n, n / (sum(row) or 1), true == said) for said, n in enumerate(row)])
         for true, (name, row) in enumerate(zip(classes, counts, strict=False))
     ]
 

@@ -82,7 +82,7 @@ class Point:
 
 
 @dataclass(frozen=True)
-class Line:
+class PlotLine:
     style: str
     segments: list[tuple[Point, Point]]
 
@@ -93,7 +93,7 @@ class Plot:
     x: Axis
     y: Axis
     points: list[Point] = field(default_factory=list)
-    lines: list[Line] = field(default_factory=list)
+    lines: list[PlotLine] = field(default_factory=list)
 
     def add_points(self, points: Iterable[Point]) -> None:
         """Where labels would collide, the earlier point keeps its own."""
@@ -103,7 +103,7 @@ class Plot:
             self.points.append(replace(point, side=side) if side else point)
 
     def add_line(self, style: str, points: Iterable[Point]) -> None:
-        self.lines.append(Line(style, list(pairwise(map(self._placed, points)))))
+        self.lines.append(PlotLine(style, list(pairwise(map(self._placed, points)))))
 
     def y_ticks(self) -> list[tuple[float, str]]:
         return [(round(100 - position, 2), text) for position, text in self.y.placed_ticks()]

@@ -8,7 +8,7 @@ from django.urls import reverse
 from autogrd_kb.evaluations.champions import Champion
 from autogrd_kb.portal.charts.plot import Axis, Plot, Point, linear_axis, short_number
 
-_MOST_TICKS = 12
+_MAX_TICKS = 12
 
 
 def span(scores: Iterable[float | None]) -> tuple[float, float]:
@@ -60,5 +60,5 @@ def folds_plot(metric: str, folds: Mapping[str, Sequence[float]]) -> Plot:
 
 
 def _numbered(title: str, count: int) -> Axis:
-    numbers = range(1, count + 1, math.ceil(count / _MOST_TICKS))
+    numbers = range(1, count + 1, math.ceil(count / _MAX_TICKS))
     return Axis(title, 0.6, count + 0.4, {number: str(number) for number in numbers})

@@ -18,7 +18,7 @@ from autogrd_kb.datasets.models import (
 from autogrd_kb.evaluations.models import EvaluationQuerySet, Source
 from autogrd_kb.jobs.models import JobKind, State
 from autogrd_kb.portal.access import Request
-from autogrd_kb.portal.forms.switches import Switches, choice, metric_choices, offered_metrics
+from autogrd_kb.portal.forms.queries import QueryForm, choice, metric_choices, offered_metrics
 from autogrd_kb.portal.forms.tables import text
 from ranking.vocabulary.errors import InputError
 
@@ -32,7 +32,7 @@ def _day(label: str) -> forms.DateField:
     return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
 
 
-class DatasetFilters(Switches):
+class DatasetFilters(QueryForm):
     q = _search("Name, group, owner, tag or notes")
     tag = choice("Tag", [])
     task = choice("Task", TASK_CHOICES, "Any")
@@ -72,7 +72,7 @@ class DatasetFilters(Switches):
         )
 
 
-class ResultFilters(Switches):
+class ResultFilters(QueryForm):
     q = _search("Dataset, algorithm or protocol")
     metric = choice("Metric", [])
     whose = choice(
@@ -141,10 +141,10 @@ class ResultFilters(Switches):
         )
 
 
-class JobFilters(Switches):
+class JobFilters(QueryForm):
     state = choice("State", State.choices, "Any")
     kind = choice("Kind", JobKind.choices, "Any")
 
 
-class ActivityFilters(Switches):
+class ActivityFilters(QueryForm):
     dataset = forms.IntegerField(required=False, widget=forms.HiddenInput)

@@ -7,7 +7,7 @@ from django import forms
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.models import Metric
 from autogrd_kb.fits.builds import DEFAULT_BUDGET, MAX_BUDGET
-from autogrd_kb.portal.forms.switches import choice
+from autogrd_kb.portal.forms.queries import choice
 from ranking.tables import ColumnType
 
 

@@ -8,8 +8,8 @@ from django import forms
 
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.imports.placement import Placement
+from autogrd_kb.portal.forms.queries import choice
 from autogrd_kb.portal.forms.results import family_choice
-from autogrd_kb.portal.forms.switches import choice
 from autogrd_kb.portal.forms.tables import DialectForm, text
 from ranking.results.importers import FIELDS, ImportOptions
 

@@ -13,7 +13,7 @@ from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.models import NAME_LENGTH, Dataset
 from autogrd_kb.evaluations.models import Evaluation, Metric
 from autogrd_kb.evaluations.names import find_dataset
-from autogrd_kb.portal.forms.switches import choice, metric_choices
+from autogrd_kb.portal.forms.queries import choice, metric_choices
 from autogrd_kb.portal.forms.tables import text
 from ranking.results.codec import from_json
 from ranking.results.problems import FieldError

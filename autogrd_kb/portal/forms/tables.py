@@ -9,7 +9,7 @@ from django import forms
 
 from autogrd_kb.datasets.details import Details
 from autogrd_kb.datasets.models import NAME_LENGTH, TASK_CHOICES, Dataset, Visibility
-from autogrd_kb.portal.forms.switches import Choices, choice
+from autogrd_kb.portal.forms.queries import Choices, choice
 from autogrd_kb.portal.preview import ColumnSample, Preview
 from ranking.tables import ColumnType, ReadOptions
 from ranking.vocabulary.tasks import Task

@@ -17,10 +17,10 @@ from autogrd_kb.evaluations.models import Algorithm, Metric
 from autogrd_kb.jobs.models import Job, JobKind, State
 from autogrd_kb.portal.access import Request, action, page, visible_dataset
 from autogrd_kb.portal.context import dataset_context, job_context
-from autogrd_kb.portal.forms.switches import QuestionSwitches
+from autogrd_kb.portal.forms.queries import AdviceQueryForm
 from autogrd_kb.portal.lists import export_records, wanted_export
 from autogrd_kb.portal.verification import folds_in_words, latest_verification
-from ranking.advice.advice import Advice, AlgorithmPick, FamilyPick, FiredRule, Neighbour
+from ranking.advice.advice import AdviceDetails, AlgorithmPick, FamilyPick, FiredRule, Neighbour
 
 PICKS_SHOWN = 10
 STAGES = {
@@ -38,7 +38,7 @@ def advice(request: Request, pk: int) -> HttpResponseBase:
     if not dataset.is_ready:
         return render(request, "portal/progress.html", context | _progress(request, dataset))
 
-    switches = QuestionSwitches(request, dataset.task)
+    switches = AdviceQueryForm(request, dataset.task)
     metric = switches.chosen_metric()
     answer = recommend(request.user, dataset, metric.name, switches.question())
     given = answer.advice
@@ -80,7 +80,7 @@ def progress(request: Request, pk: int) -> HttpResponseBase:
 def scores(request: Request, pk: int) -> HttpResponseBase:
     """Polled while the workers run algorithms. At the end the advice itself has changed."""
     dataset = visible_dataset(request, pk)
-    metric = QuestionSwitches(request, dataset.task).chosen_metric() if dataset.task else None
+    metric = AdviceQueryForm(request, dataset.task).chosen_metric() if dataset.task else None
     context = _verification(request, dataset, metric) if metric else {}
     if not context.get("verification") or context["verification"].job.is_finished:
         return HttpResponseClientRefresh()
@@ -91,7 +91,7 @@ def scores(request: Request, pk: int) -> HttpResponseBase:
 def verify(request: Request, pk: int) -> None:
     dataset = visible_dataset(request, pk)
     require_ready(dataset)
-    switches = QuestionSwitches(request, dataset.task)
+    switches = AdviceQueryForm(request, dataset.task)
     metric = switches.chosen_metric().name
     verification.verify(request.user, dataset, metric=metric, question=switches.question())
 
@@ -125,7 +125,7 @@ def _verification(request: Request, dataset: Dataset, metric: Metric) -> dict[st
     return context | job_context(request, found.job if found else None)
 
 
-def _export(dataset: Dataset, given: Advice, wanted: str) -> HttpResponseBase:
+def _export(dataset: Dataset, given: AdviceDetails, wanted: str) -> HttpResponseBase:
     name = f"{dataset.name} {given.metric} {wanted}"
     match wanted:
         case "families":

@@ -9,12 +9,19 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from autogrd_kb.advice.win_rates import Band, Contender, Duel, Win, WinRates, win_rates
+from autogrd_kb.advice.win_rates import (
+    AlgorithmRecord,
+    HeadToHead,
+    Segment,
+    Win,
+    WinRates,
+    win_rates,
+)
 from autogrd_kb.evaluations.models import Algorithm, Family, Metric
 from autogrd_kb.portal.access import Request, page
 from autogrd_kb.portal.charts.cost import cost_plot
 from autogrd_kb.portal.context import code_context
-from autogrd_kb.portal.forms.switches import LevelSwitch, MetricSwitch
+from autogrd_kb.portal.forms.queries import LevelQueryForm, MetricQueryForm
 from autogrd_kb.portal.lists import export, export_query, export_records, paged, wanted_export
 
 MATRIX_SIZE = 10
@@ -24,10 +31,10 @@ _SHADES = 4
 
 
 @dataclass(frozen=True)
-class Square:
+class HeadToHeadCell:
     """A cell of the head-to-head table."""
 
-    duel: Duel | None
+    duel: HeadToHead | None
 
     @property
     def shade(self) -> str:
@@ -37,7 +44,7 @@ class Square:
 
 @page
 def listing(request: Request) -> HttpResponseBase:
-    switches = LevelSwitch(request)
+    switches = LevelQueryForm(request)
     metric, level = switches.chosen_metric(), switches.chosen_level()
     rates = win_rates(metric, level)
     contenders = list(rates.contenders.values()) if rates else []
@@ -49,7 +56,7 @@ def listing(request: Request) -> HttpResponseBase:
         )
         return export(f"head-to-head {metric}", [level, "rival", "win_rate", "comparisons"], rows)
     if wanted_export(request):
-        return export_records(f"standings {metric}", Contender, contenders, {"name": level})
+        return export_records(f"standings {metric}", AlgorithmRecord, contenders, {"name": level})
 
     context: dict[str, Any] = {"switches": switches, "metric": metric, "level": level}
     if rates:
@@ -69,7 +76,7 @@ def listing(request: Request) -> HttpResponseBase:
 def algorithm(request: Request, pk: int) -> HttpResponseBase:
     visible = Algorithm.objects.visible_to(request.user).select_related("family", "library")
     found = get_object_or_404(visible, pk=pk)
-    switch = MetricSwitch(request, found.task)
+    switch = MetricQueryForm(request, found.task)
     versions = list(found.versions.select_related("author"))
     named = (each for each in versions if str(each.number) == request.GET.get("version"))
     version = next(named, versions[0] if versions else None)
@@ -85,16 +92,16 @@ def family(request: Request, slug: str) -> HttpResponseBase:
     by_task = {each.task: each for each in Family.objects.filter(name=slug)}
     if not by_task:
         raise Http404("There is no such family.")
-    found = by_task.get(MetricSwitch(request).chosen_metric().task) or by_task.popitem()[1]
+    found = by_task.get(MetricQueryForm(request).chosen_metric().task) or by_task.popitem()[1]
     members = Algorithm.objects.visible_to(request.user).filter(family=found)
     if wanted_export(request) == "members":
         return export_query(f"{slug} members", members, ["name", "runnable", "description"])
     context = {"family": found, "members": members.order_by("-runnable", "name")}
-    return _record(request, MetricSwitch(request, found.task), "family", slug, context)
+    return _record(request, MetricQueryForm(request, found.task), "family", slug, context)
 
 
 def _record(
-    request: Request, switch: MetricSwitch, level: str, name: str, context: dict[str, Any]
+    request: Request, switch: MetricQueryForm, level: str, name: str, context: dict[str, Any]
 ) -> HttpResponseBase:
     metric = switch.chosen_metric()
     rates = win_rates(metric, level)
@@ -103,7 +110,11 @@ def _record(
     duels, wins, bands = (
         (rates.duels(name), rates.wins[name], rates.bands[name]) if rates else ([], [], [])
     )
-    lists: dict[str, Any] = {"duels": (Duel, duels), "wins": (Win, wins), "sizes": (Band, bands)}
+    lists: dict[str, Any] = {
+        "duels": (HeadToHead, duels),
+        "wins": (Win, wins),
+        "sizes": (Segment, bands),
+    }
     if (wanted := wanted_export(request)) in lists:
         return export_records(f"{name} {metric} {wanted}", *lists[wanted])
     context |= {"switches": switch, "metric": metric, "level": level}
@@ -121,11 +132,13 @@ def _record(
     return render(request, "portal/algorithm.html", context)
 
 
-def _matrix(rates: WinRates, leaders: list[Contender]) -> list[tuple[Contender, list[Square]]]:
+def _matrix(
+    rates: WinRates, leaders: list[AlgorithmRecord]
+) -> list[tuple[AlgorithmRecord, list[HeadToHeadCell]]]:
     rows = []
     for each in leaders:
         duels = {duel.rival: duel for duel in rates.duels(each.name)}
-        rows.append((each, [Square(duels.get(rival.name)) for rival in leaders]))
+        rows.append((each, [HeadToHeadCell(duels.get(rival.name)) for rival in leaders]))
     return rows
 
 

@@ -11,7 +11,7 @@ from autogrd_kb.portal.access import Request, page, visible_dataset
 from autogrd_kb.portal.boards import chosen_boards
 from autogrd_kb.portal.charts.scores import folds_plot
 from autogrd_kb.portal.context import dataset_context
-from autogrd_kb.portal.forms.switches import PairSwitches, TrialSwitches
+from autogrd_kb.portal.forms.queries import ComparisonQueryForm, TrialsQueryForm
 from autogrd_kb.portal.lists import export, wanted_export
 from autogrd_kb.portal.suggestions import algorithm_names
 from ranking.vocabulary.errors import InputError
@@ -29,7 +29,7 @@ def pair(request: Request, pk: int) -> HttpResponseBase:
     names = [line.algorithm.name for line in board.lines if line.place] if board else []
     context: dict[str, Any] = {"metric": metric, "board": board, "tab": "portal:dataset"}
     if board and len(names) > 1:
-        switches = PairSwitches(request.GET, names, metric.name, board.protocol)
+        switches = ComparisonQueryForm(request.GET, names, metric.name, board.protocol)
         context["switches"] = switches
         try:
             compared = compare(dataset, *switches.pair(), metric.name, board.protocol)
@@ -57,7 +57,7 @@ def settings_to_try(request: Request, pk: int) -> HttpResponseBase:
     if not dataset.is_ready:
         return redirect("portal:advice", pk)
     names = algorithm_names(request.user, dataset.task)
-    switches = TrialSwitches(request, dataset.task, names)
+    switches = TrialsQueryForm(request, dataset.task, names)
     metric, algorithm = switches.chosen_metric(), switches.chosen.get("algorithm")
     context: dict[str, Any] = {"switches": switches, "metric": metric, "tab": "portal:dataset"}
     try:

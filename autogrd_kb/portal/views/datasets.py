@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 
 from autogrd_kb.advice.cache import cached
-from autogrd_kb.advice.dataset_map import DatasetMap, Place, dataset_map
+from autogrd_kb.advice.dataset_map import DatasetMap, MapPoint, dataset_map
 from autogrd_kb.advice.win_rates import win_rates
 from autogrd_kb.datasets.details import tags_in_use
 from autogrd_kb.datasets.models import Dataset
@@ -16,7 +16,7 @@ from autogrd_kb.evaluations.models import Evaluation
 from autogrd_kb.portal.access import Request, page
 from autogrd_kb.portal.charts.dataset_map import map_plot
 from autogrd_kb.portal.forms.filters import DatasetFilters
-from autogrd_kb.portal.forms.switches import MetricSwitch
+from autogrd_kb.portal.forms.queries import MetricQueryForm
 from autogrd_kb.portal.lists import export_query, export_records, paged, wanted_export
 
 _EXPORTED = (
@@ -43,7 +43,7 @@ def listing(request: Request) -> HttpResponseBase:
 
 @page
 def on_map(request: Request) -> HttpResponseBase:
-    switch = MetricSwitch(request)
+    switch = MetricQueryForm(request)
     metric = switch.chosen_metric()
     rates = win_rates(metric, "algorithm")
 
@@ -62,6 +62,6 @@ def on_map(request: Request) -> HttpResponseBase:
         }
 
     if wanted_export(request):
-        return export_records(f"map {metric.name}", Place, lay_out().places)
+        return export_records(f"map {metric.name}", MapPoint, lay_out().places)
     drawn = cached(request.user, ("map", metric.pk, rates and rates.stored.pk), draw)
     return render(request, "portal/map.html", {"switches": switch, "metric": metric, **drawn})

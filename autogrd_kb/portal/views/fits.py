@@ -18,7 +18,7 @@ from autogrd_kb.portal.charts.scores import span
 from autogrd_kb.portal.context import dataset_context, job_context
 from autogrd_kb.portal.drafts import sent_file
 from autogrd_kb.portal.forms.fits import FitForm
-from autogrd_kb.portal.forms.switches import MetricSwitch
+from autogrd_kb.portal.forms.queries import MetricQueryForm
 from autogrd_kb.portal.lists import export, paged, wanted_export
 from ranking.vocabulary.errors import InputError
 
@@ -38,7 +38,7 @@ def build(request: Request, pk: int) -> HttpResponseBase:
     dataset = visible_dataset(request, pk)
     if not dataset.is_ready:
         return redirect("portal:advice", pk)
-    form = FitForm(request.POST, dataset, MetricSwitch(request, dataset.task).chosen_metric())
+    form = FitForm(request.POST, dataset, MetricQueryForm(request, dataset.task).chosen_metric())
     if form.is_valid():
         try:
             stated = {name: value for name, value in form.cleaned_data.items() if value}

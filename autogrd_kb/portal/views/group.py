@@ -11,7 +11,7 @@ from autogrd_kb.evaluations.models import Evaluation
 from autogrd_kb.portal.access import Request, page
 from autogrd_kb.portal.charts.scores import history_plot
 from autogrd_kb.portal.context import champion_context
-from autogrd_kb.portal.forms.switches import GroupSwitch
+from autogrd_kb.portal.forms.queries import GroupQueryForm
 from autogrd_kb.portal.lists import export, wanted_export
 from ranking.results.standings import protocol_key
 
@@ -20,7 +20,7 @@ _EXPORTED = ["algorithm", "value", "low", "high", "trials", "params"]
 
 @page
 def detail(request: Request) -> HttpResponseBase:
-    user, name = request.user, GroupSwitch(request).chosen.get("name", "")
+    user, name = request.user, GroupQueryForm(request).chosen.get("name", "")
     visible = Dataset.objects.visible_to(user).in_group(name).defer("columns", "layout")
     members = list(visible.order_by("created_at", "pk")) if name else []
     members = [member for member in members if not member.is_starter] or members
@@ -29,7 +29,7 @@ def detail(request: Request) -> HttpResponseBase:
     tasks = {member.task for member in members} - {""}
     history = [] if request.GET.get("metric") else group_history(user, name)
     default = history[0].metric.name if history else None
-    switch = GroupSwitch(request, tasks.pop() if len(tasks) == 1 else None, default)
+    switch = GroupQueryForm(request, tasks.pop() if len(tasks) == 1 else None, default)
     metric = switch.chosen_metric()
     history = history or group_history(user, name, metric.name)
     if wanted_export(request):

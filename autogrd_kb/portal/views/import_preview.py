@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.datasets.files import local_copy
-from autogrd_kb.imports.intake import Imported, import_file
+from autogrd_kb.imports.intake import ImportOutcome, import_file
 from autogrd_kb.portal import drafts
 from autogrd_kb.portal.access import Request, action, page
 from autogrd_kb.portal.forms.imports import ImportForm
@@ -41,7 +41,7 @@ def preview(request: Request, draft: drafts.Draft) -> HttpResponseBase:
     with local_copy(draft.file) as path:
         form.offer_sheets(sheet_names(path))
 
-        def read(dry_run: bool) -> Imported:
+        def read(dry_run: bool) -> ImportOutcome:
             stated = form.arguments()
             return import_file(request.user, path, name=draft.name, dry_run=dry_run, **stated)
 

@@ -11,7 +11,7 @@ from autogrd_kb.advice import serving
 from autogrd_kb.advice.models import TrainedModel
 from autogrd_kb.portal.access import Request, action, page
 from autogrd_kb.portal.charts.top_k import top_k_plot
-from autogrd_kb.portal.forms.switches import LevelSwitch
+from autogrd_kb.portal.forms.queries import LevelQueryForm
 from autogrd_kb.portal.lists import export, export_query, export_records, wanted_export
 
 VERSIONS_SHOWN = 25
@@ -33,7 +33,7 @@ _EXPORTED = "version created_at method datasets groups results served pinned dam
 
 
 @dataclass(frozen=True)
-class Entry:
+class MethodRow:
     """A method's line in a report. Regrets are in percent."""
 
     method: str
@@ -48,7 +48,7 @@ class Entry:
 
 @page
 def listing(request: Request) -> HttpResponseBase:
-    switches = LevelSwitch(request)
+    switches = LevelQueryForm(request)
     metric = switches.chosen_metric()
     stored = TrainedModel.objects.filter(metric=metric).order_by("-version")
     if wanted_export(request) == "versions":
@@ -75,7 +75,7 @@ def listing(request: Request) -> HttpResponseBase:
         )
         return export(f"record by part {metric}", header, rows)
     if wanted_export(request):
-        return export_records(f"record {metric}", Entry, entries)
+        return export_records(f"record {metric}", MethodRow, entries)
 
     context = {"switches": switches, "metric": metric, "versions": versions, "served": served}
     context |= {"shown": shown, "report": report, "entries": entries, "about": DESCRIPTIONS}
@@ -109,9 +109,9 @@ def retrain(request: Request) -> None:
     messages.success(request, "Every model will be trained and compared afresh.")
 
 
-def _entries(report: dict[str, Any]) -> list[Entry]:
+def _entries(report: dict[str, Any]) -> list[MethodRow]:
     entries = [
-        Entry(
+        MethodRow(
             method,
             own["regret_at_1"],
             own["intervals"]["regret_at_1"][0],

@@ -11,7 +11,7 @@ from django.urls import reverse
 from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.evaluations import stories
 from autogrd_kb.evaluations.models import Evaluation
-from autogrd_kb.evaluations.receipts import Receipt
+from autogrd_kb.evaluations.receipts import SubmissionOutcome
 from autogrd_kb.evaluations.runs import trials_of
 from autogrd_kb.evaluations.store import store
 from autogrd_kb.imports.models import Import
@@ -90,7 +90,7 @@ def annotate(request: Request, pk: int) -> HttpResponseBase:
     return _page(request, _visible(request, pk), story=form)
 
 
-def announce(request: Request, receipt: Receipt) -> None:
+def announce(request: Request, receipt: SubmissionOutcome) -> None:
     said = [f"Stored {counted(receipt.created, 'result')}."]
     if receipt.superseded:
         said.append(f"{receipt.superseded:,} of them replaced an earlier score.")

@@ -10,7 +10,7 @@ from autogrd_kb.advice.models import MetaRule, Split
 from autogrd_kb.evaluations.models import Algorithm
 from autogrd_kb.portal.access import Request, page
 from autogrd_kb.portal.charts.tree import tree_of
-from autogrd_kb.portal.forms.switches import MetricSwitch
+from autogrd_kb.portal.forms.queries import MetricQueryForm
 from autogrd_kb.portal.lists import export, paged, wanted_export
 
 RULES_SHOWN = 10
@@ -19,7 +19,7 @@ _EXPORTED = "text favours over support precision held_out_precision passed base_
 
 @page
 def hierarchy(request: Request) -> HttpResponseBase:
-    switch = MetricSwitch(request)
+    switch = MetricQueryForm(request)
     metric = switch.chosen_metric()
     served = Split.objects.filter(model__metric=metric, model__served=True)
     splits = list(served.prefetch_related("rules"))

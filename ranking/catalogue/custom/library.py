@@ -13,7 +13,13 @@ from ranking.catalogue.calls import Call, Name
 from ranking.catalogue.custom.codec import recipe_from_json, recipe_to_json
 from ranking.catalogue.custom.description import layers
 from ranking.catalogue.custom.names import class_of, is_installed, package_of
-from ranking.catalogue.custom.settings import ALIASES, CHATTER, LIGHTGBM, THREADS, defaults_of
+from ranking.catalogue.custom.settings import (
+    ALIASES,
+    LIGHTGBM,
+    THREADS,
+    VERBOSITY_PARAMETERS,
+    defaults_of,
+)
 from ranking.catalogue.libraries import labels
 from ranking.catalogue.recipe import Columns, Recipe
 from ranking.vocabulary.algorithms import recognise
@@ -21,14 +27,21 @@ from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.tasks import Task
 
 DIGEST = re.compile(r"#[0-9a-f]{8}$")  # stands for a value that could hold names or labels
-INCIDENTAL = {*THREADS, *CHATTER, "memory", "transform_input", "train_dir", "num_class"}
+INCIDENTAL = {
+    *THREADS,
+    *VERBOSITY_PARAMETERS,
+    "memory",
+    "transform_input",
+    "train_dir",
+    "num_class",
+}
 _BOOSTERS = {  # module, the start of the class's name, and what keeps it quiet
     "xgboost": ("xgboost", "XGB", {}),
     "xgboost-rf": ("xgboost", "XGBRF", {}),
     "lightgbm": ("lightgbm", "LGBM", {"verbose": -1}),
     "catboost": ("catboost", "CatBoost", {"verbose": 0, "allow_writing_files": False}),
 }
-_TAKE_GAPS = ("decision-tree", "random-forest", "extra-trees", "extra-tree")
+_ACCEPT_MISSING = ("decision-tree", "random-forest", "extra-trees", "extra-tree")
 _REGISTER = "Its author can share it whole with `client.register(name, pipeline)`."
 _LONGEST_LITERAL = 200
 
@@ -52,7 +65,7 @@ def _from_library(algorithm: str, params: Mapping[str, Any], task: Task) -> Reci
         model = labels.AnyLabels(model)
     if name in (*_BOOSTERS, "hist-gradient-boosting"):
         return Recipe(model, Columns.RICH)
-    return Recipe(model, Columns.UNTOUCHED if name in _TAKE_GAPS else Columns.STANDARDISED)
+    return Recipe(model, Columns.UNTOUCHED if name in _ACCEPT_MISSING else Columns.STANDARDISED)
 
 
 def _plain_model(name: str, task: Task) -> Call:

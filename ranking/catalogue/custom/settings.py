@@ -7,7 +7,7 @@ from typing import Any
 
 # These change how a model is computed, and not what it learns.
 THREADS = {"n_jobs", "nthread", "nthreads", "num_threads", "num_thread", "thread_count"}
-CHATTER = {"verbose", "verbosity", "silent", "logging_level"}
+VERBOSITY_PARAMETERS = {"verbose", "verbosity", "silent", "logging_level"}
 
 # LightGBM takes any keyword, and dozens name files or hosts, so those that do not are listed.
 # The first name in a line is that of its scikit-learn interface, and the rest are aliases.
@@ -55,13 +55,13 @@ ALIASES = {
     package: {alias: line.split()[0] for line in table.splitlines() for alias in line.split()}
     for package, table in (("lightgbm", _LIGHTGBM), ("xgboost", _XGBOOST))
 }
-LIGHTGBM = {*ALIASES["lightgbm"], *_LIGHTGBM_NATIVE.split(), *THREADS, *CHATTER}
+LIGHTGBM = {*ALIASES["lightgbm"], *_LIGHTGBM_NATIVE.split(), *THREADS, *VERBOSITY_PARAMETERS}
 
 _PLACE = re.compile(
     r"(^|_)(file|filename|path|dir|directory|folder|url|uri|host)s?(_|$)"
     r"|^(memory|storage|input_borders|output_borders|node_type)$"
 )
-_ONLY = {"input": "content", "allow_writing_files": False, "save_snapshot": False}
+_FIXED_VALUES = {"input": "content", "allow_writing_files": False, "save_snapshot": False}
 
 
 def defaults_of(maker: Any) -> dict[str, Any]:
@@ -80,7 +80,7 @@ def defaults_of(maker: Any) -> dict[str, Any]:
 def objection(name: str, value: Any, packages: Collection[str]) -> str | None:
     """Why an estimator from one of the `packages` may not be given this setting."""
     is_place = _PLACE.search(name) and not isinstance(value, int | float | None)
-    if is_place or value != _ONLY.get(name, value):
+    if is_place or value != _FIXED_VALUES.get(name, value):
         return f"its `{name}` would read or write a file, or reach a host"
     if (name, value) in (("cv", "prefit"), ("prefit", True)):
         return (

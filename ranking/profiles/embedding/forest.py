@@ -13,7 +13,7 @@ import numpy as np
 from ranking.profiles.compiled import inner, lean_kernel, map_over_spans
 from ranking.profiles.embedding.splits import (
     Bins,
-    Levels,
+    LevelCodes,
     empty_bins,
     find_levels,
     is_constant,
@@ -27,7 +27,7 @@ _TREES_PER_CALL = 10
 _SEED_BOUND = 2**31 - 1
 
 
-class Room(NamedTuple):
+class TreeBuffers(NamedTuple):
     """For a tree to grow in."""
 
     rows: np.ndarray  # those that were drawn, and those that only follow along
@@ -50,7 +50,7 @@ def forest_leaves(
     leaves = np.empty((trees, rows), np.uint8)
 
     def grow(start: int, stop: int) -> None:
-        room = Room(
+        room = TreeBuffers(
             np.empty((2, rows), np.uint16),
             np.empty((3, width), np.uint32),
             np.empty((width, 3)),
@@ -79,12 +79,12 @@ def _bootstrap(rows: int, trees: int, seed: int) -> tuple[np.ndarray, np.ndarray
 
 @lean_kernel
 def _grow_tree(
-    levels: Levels,
+    levels: LevelCodes,
     target: np.ndarray,
     weights: np.ndarray,
     tries: int,
     state: np.ndarray,
-    room: Room,
+    room: TreeBuffers,
     leaves: np.ndarray,
 ) -> None:
     """Grow one tree depth first, and write each row's leaf into `leaves`."""
@@ -146,7 +146,7 @@ def _is_pure(target: np.ndarray, rows: np.ndarray) -> bool:
 
 @inner
 def _draw(
-    levels: Levels,
+    levels: LevelCodes,
     rows: np.ndarray,
     tries: int,
     state: np.ndarray,
@@ -192,7 +192,7 @@ def _draw(
 
 @inner
 def _partition(
-    levels: Levels, feature: int, rows: np.ndarray, threshold: float, missing_left: bool
+    levels: LevelCodes, feature: int, rows: np.ndarray, threshold: float, missing_left: bool
 ) -> int:
     """Move the rows that go left to the front, and return how many they are."""
     of_row, values, _ = levels

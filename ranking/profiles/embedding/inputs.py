@@ -10,7 +10,7 @@ from ranking.tables.sampling import sample_rows
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.tasks import Task
 
-MOST_ROWS = 20_000  # memory grows with the square of the rows, and time with their fourth power
+MAX_ROWS = 20_000  # memory grows with the square of the rows, and time with their fourth power
 _LARGEST_FEATURE = 1e30  # well inside float32
 _OUTLIER_SPREADS = 256
 
@@ -27,9 +27,9 @@ def prepare(
     target = _checked_target(y, task, len(features))
 
     rows = sample_rows(target, task, max_rows, seed)
-    if len(rows) > MOST_ROWS:
+    if len(rows) > MAX_ROWS:
         raise InputError(
-            f"A graph of {len(rows):,} rows is too large. Set max_rows to {MOST_ROWS:,} or fewer."
+            f"A graph of {len(rows):,} rows is too large. Set max_rows to {MAX_ROWS:,} or fewer."
         )
     target = target[rows] if task == Task.CLASSIFICATION else target_steps(target[rows])
     return single_precision(features[rows]), target

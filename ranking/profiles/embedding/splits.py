@@ -20,15 +20,15 @@ WEIGHT_BITS = 16
 _WEIGHT_MASK = (1 << WEIGHT_BITS) - 1
 
 
-class Levels(NamedTuple):
+class LevelCodes(NamedTuple):
     of_row: np.ndarray  # (features, rows) uint16: the place of each row's value in `values`
     values: np.ndarray  # (features, rows) float32: the distinct values, rising; then NaN
     words: np.ndarray  # (features,) how many 64-bit words hold a bit for each level
 
 
-def find_levels(features: np.ndarray) -> Levels:
+def find_levels(features: np.ndarray) -> LevelCodes:
     rows, count = features.shape
-    levels = Levels(
+    levels = LevelCodes(
         np.empty((count, rows), np.uint16),
         np.full((count, rows), np.nan, np.float32),
         np.empty(count, np.int64),
@@ -58,7 +58,7 @@ def empty_bins(rows: int, classes: int) -> Bins:
 
 @inner
 def score_features(
-    levels: Levels,
+    levels: LevelCodes,
     candidates: np.ndarray,
     rows: np.ndarray,
     target: np.ndarray,
@@ -157,7 +157,7 @@ def score_features(
 
 
 @inner
-def is_constant(levels: Levels, feature: int, rows: np.ndarray) -> bool:
+def is_constant(levels: LevelCodes, feature: int, rows: np.ndarray) -> bool:
     """Whether the feature cannot tell these rows apart. Being missing is a difference."""
     of_row, values, _ = levels
     lowest = highest = values[feature, of_row[feature, rows[0]]]

@@ -8,7 +8,7 @@ from ranking.profiles.probes.ridge import tuned_ridge
 from ranking.profiles.probes.sample import Sample
 
 _SQUARED_FEATURES = 20
-_HUBER_EDGE = 1.35  # typical errors; beyond it an error counts by its size, not by its square
+_HUBER_DELTA = 1.35  # typical errors; beyond it an error counts by its size, not by its square
 _HUBER_STEPS = 8
 
 
@@ -39,7 +39,7 @@ def robust(sample: Sample) -> np.ndarray:
             slopes = np.linalg.solve(weighted.T @ inputs + typical * penalty, weighted.T @ wanted)
             errors = np.abs(wanted - inputs @ slopes)
             typical = max(float(np.median(errors)), 1e-4)
-            weighted = inputs / np.maximum(errors / (_HUBER_EDGE * typical), 1)
+            weighted = inputs / np.maximum(errors / (_HUBER_DELTA * typical), 1)
         return features[test] @ slopes
 
     return sample.held_out(predict)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ranking.profiles.compiled import map_on_threads
 from ranking.profiles.encoding import Encoded, by_frequency
-from ranking.profiles.probes import roster
+from ranking.profiles.probes import registry
 from ranking.profiles.probes.sample import Sample
 from ranking.profiles.profile import Probe
 from ranking.profiles.vocabulary import CONSTANT_PROBE, PROBES
@@ -30,13 +30,13 @@ _REPEATED_ROWS = 400  # on so few rows, one split is much a matter of luck, and 
 def run_probes(table: Table, rows: np.ndarray, encoded: Encoded, seed: int) -> dict[str, Probe]:
     """A probe that fails is left out."""
     sample = _sample(table, rows, encoded, seed)
-    predictions = _predictions(roster.learners(sample))
-    predictions |= _predictions(roster.mixtures(sample, predictions))
+    predictions = _predictions(registry.learners(sample))
+    predictions |= _predictions(registry.mixtures(sample, predictions))
     names = [name for name in (CONSTANT_PROBE, *PROBES) if name in predictions]
     return {name: Probe(_score(sample, predictions[name]), len(sample.target)) for name in names}
 
 
-def _predictions(learners: roster.Learners) -> dict[str, np.ndarray]:
+def _predictions(learners: registry.Learners) -> dict[str, np.ndarray]:
     outcomes = zip(learners, map_on_threads(_attempt, list(learners.values())), strict=True)
     return {name: found for name, found in outcomes if found is not None}
 

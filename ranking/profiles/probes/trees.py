@@ -20,7 +20,7 @@ _FOREST_DEPTH = 24
 _ALL_ROWS, _BOOTSTRAP, _RESIDUALS, _LOGITS = range(4)
 
 
-class _Growth(NamedTuple):
+class _TreeParameters(NamedTuple):
     depth: int
     tried: int  # features at a node
     min_leaf: float
@@ -28,7 +28,7 @@ class _Growth(NamedTuple):
     random_cuts: bool = False
 
 
-class _Room(NamedTuple):
+class _ProbeTreeBuffers(NamedTuple):
     """For a tree to grow in."""
 
     pull: np.ndarray  # (rows, outputs): what each row draws its leaf towards, times its weight
@@ -58,7 +58,7 @@ def forest(
 ) -> np.ndarray:
     """The mean prediction for `test`, (rows, outputs). One tree alone takes no bootstrap sample."""
     total, source = np.zeros(outputs.shape), _ALL_ROWS if trees == 1 or random_cuts else _BOOTSTRAP
-    growth = _Growth(_FOREST_DEPTH, tried, min_leaf, 0.0, random_cuts)
+    growth = _TreeParameters(_FOREST_DEPTH, tried, min_leaf, 0.0, random_cuts)
     _ensemble(bins, outputs, train, test, trees, source, 1.0, growth, total)
     return total[test] / trees
 
@@ -77,7 +77,7 @@ def boost(
     """Newton boosting with one tree a round for all outputs. Gives logits, or values."""
     start = outputs[train].cumsum(axis=0)[-1] / len(train)
     fitted = np.zeros(outputs.shape) + ([math.log(p + 1e-4) for p in start] if classify else start)
-    source, growth = _LOGITS if classify else _RESIDUALS, _Growth(depth, tried, 1.5, 1.5)
+    source, growth = _LOGITS if classify else _RESIDUALS, _TreeParameters(depth, tried, 1.5, 1.5)
     _ensemble(bins, outputs, train, np.append(train, test), rounds, source, rate, growth, fitted)
     return fitted[test]
 
@@ -101,10 +101,10 @@ def _ensemble(
     trees: int,
     source: int,
     rate: float,
-    growth: _Growth,
+    growth: _TreeParameters,
     out: np.ndarray,
 ) -> None:
-    room = _Room(
+    room = _ProbeTreeBuffers(
         np.zeros(outputs.shape),
         np.ones(len(outputs)),
         np.empty((3, max(len(train), len(riders), len(bins))), np.int64),
@@ -128,8 +128,8 @@ def _grow_all(
     trees: int,
     source: int,
     rate: float,
-    growth: _Growth,
-    room: _Room,
+    growth: _TreeParameters,
+    room: _ProbeTreeBuffers,
     out: np.ndarray,
 ) -> None:
     """Add each tree's prediction for `riders` to `out`."""
@@ -145,7 +145,7 @@ def _grow_all(
 
 
 @inner
-def _draw(outputs: np.ndarray, train: np.ndarray, resample: bool, room: _Room) -> int:
+def _draw(outputs: np.ndarray, train: np.ndarray, resample: bool, room: _ProbeTreeBuffers) -> int:
     """Choose a forest's rows for its next tree, and return how many they are."""
     pull, weights, count = room.pull, room.weights, 0
     for row in train:
@@ -167,7 +167,7 @@ def _gradients(
     fitted: np.ndarray,
     classify: bool,
     rate: float,
-    room: _Room,
+    room: _ProbeTreeBuffers,
 ) -> int:
     """The same for boosting: four rows in five, weighted by the loss's curvature."""
     pull, curvature, width, count = room.pull, room.weights, outputs.shape[1], 0
@@ -191,7 +191,12 @@ def _gradients(
 
 @inner
 def _grow(
-    bins: np.ndarray, last: int, last_rider: int, growth: _Growth, room: _Room, out: np.ndarray
+    bins: np.ndarray,
+    last: int,
+    last_rider: int,
+    growth: _TreeParameters,
+    room: _ProbeTreeBuffers,
+    out: np.ndarray,
 ) -> None:
     """Grow a tree. Add to `out` each rider's leaf: Σpull / (Σweight + penalty)."""
     levels, tried, min_leaf, penalty, random_cuts = growth

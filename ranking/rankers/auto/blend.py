@@ -8,9 +8,9 @@ import numpy as np
 
 from ranking.rankers.art import ARTRanker
 from ranking.rankers.auto.large import moved, usual_when_large
-from ranking.rankers.auto.process import Process
-from ranking.rankers.auto.targets import Targets, centred
-from ranking.rankers.auto.trees import Trees
+from ranking.rankers.auto.process import RegretProcess
+from ranking.rankers.auto.targets import RegretTargets, centred
+from ranking.rankers.auto.trees import RegretTrees
 from ranking.rankers.evidence import Evidence
 from ranking.rankers.features import Features
 from ranking.rankers.knn import NeighboursRanker
@@ -27,7 +27,7 @@ _ART_TREES = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Usual:
+class AverageRegret:
     """The same roots for every dataset."""
 
     roots: np.ndarray
@@ -37,7 +37,7 @@ class Usual:
 
 
 @dataclass(frozen=True, eq=False)
-class Blend:
+class RankerBlend:
     weights: Weights
     parts: Mapping[str, Ranker]
     rank_scale: float = 1.0  # the roots that lie between the first and the last rank
@@ -45,13 +45,13 @@ class Blend:
 
     @classmethod
     def fit(cls, evidence: Evidence, weights: Weights, rules: RuleKind = "hmr") -> Self:
-        targets = Targets.of(evidence)
+        targets = RegretTargets.of(evidence)
         if weights == AVERAGE:
-            return cls(weights, {"average": Usual(targets.usual)})
+            return cls(weights, {"average": AverageRegret(targets.usual)})
         meta = MetaFeatures.fit(evidence, rules)
         fits: dict[str, Callable[[], Ranker]] = {
-            "process": lambda: Process.fit(evidence, targets, meta),
-            "trees": lambda: Trees.fit(evidence, targets),
+            "process": lambda: RegretProcess.fit(evidence, targets, meta),
+            "trees": lambda: RegretTrees.fit(evidence, targets),
             "art+hmr": lambda: ARTRanker.on(meta, evidence, _ART_TREES),
             "knn+hmr": lambda: NeighboursRanker.on(meta, evidence),
         }

@@ -6,7 +6,7 @@ also too few to learn much more from than their mean.
 
 import numpy as np
 
-from ranking.rankers.auto.targets import Targets
+from ranking.rankers.auto.targets import RegretTargets
 from ranking.rankers.evidence import Evidence
 from ranking.rankers.features import Features
 
@@ -15,7 +15,7 @@ _SMALL = 0.01  # what a small table counts for: it places a candidate that ran o
 
 def usual_when_large(evidence: Evidence) -> np.ndarray:
     """Each candidate's root on large tables, less the mean of all."""
-    usual = Targets.of(evidence, largeness(evidence.features) + _SMALL).usual
+    usual = RegretTargets.of(evidence, largeness(evidence.features) + _SMALL).usual
     return usual - usual.mean()
 
 

@@ -14,42 +14,44 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from ranking.rankers.affinity import CLOSE
-from ranking.rankers.auto.space import Points, Space
-from ranking.rankers.auto.targets import Targets, anchors_of, centred, column_means
+from ranking.rankers.auto.space import FeaturePoints, FeatureSpace
+from ranking.rankers.auto.targets import RegretTargets, anchors_of, centred, column_means
 from ranking.rankers.evidence import Evidence
 from ranking.rankers.features import Features
 from ranking.rankers.meta_features import MetaFeatures
 
-_USES = ("probes", "statistics", "size", "embedding")
+_FEATURE_SETS = ("probes", "statistics", "size", "embedding")
 _LANDMARKS = 120
 # Prior variances, as multiples of the noise's. Stored coefficients depend on them.
 _CONSTANT, _PROBES, _SECOND_PROBES, _STATISTICS, _EMBEDDING, _RULES = 10, 0.6, 0.2, 0.2, 0.2, 0.3
 _RADIAL, _SIZE, _PROBES_BY_SIZE = 1.0, 0.3, 0.05
 _LOOSE_NOISE = 4  # a candidate that follows no probe departs less readily from its own mean
 _NEARLY_COMPLETE = 0.9
-_MOST_GROWTH = np.log(100)  # a trend is not followed far beyond any table that has been measured
+_MAX_GROWTH = np.log(100)  # a trend is not followed far beyond any table that has been measured
 
 
 @dataclass(frozen=True, eq=False)
-class Basis:
+class KernelBasis:
     uses: tuple[str, ...]
-    space: Space
+    space: FeatureSpace
     meta: MetaFeatures
     landmarks: np.ndarray
     whitening: np.ndarray
 
     @classmethod
     def fit(cls, features: Features, meta: MetaFeatures) -> Self:
-        space = Space.fit(features)
+        space = FeatureSpace.fit(features)
         chosen = np.random.default_rng(0).permutation(len(features))[:_LANDMARKS]
-        landmarks = _coordinates(space.locate(features[chosen]), _USES).astype("f2")
+        landmarks = _coordinates(space.locate(features[chosen]), _FEATURE_SETS).astype("f2")
         variances, axes = np.linalg.eigh(_similarity(landmarks, landmarks))
-        return cls(_USES, space, meta, landmarks, (axes / np.sqrt(variances + 1e-3)).astype("f2"))
+        return cls(
+            _FEATURE_SETS, space, meta, landmarks, (axes / np.sqrt(variances + 1e-3)).astype("f2")
+        )
 
     def expand(self, features: Features) -> np.ndarray:
         points, fired = self.space.locate(features), self.meta.fired(features)
         radial = _similarity(_coordinates(points, self.uses), self.landmarks) @ self.whitening
-        growth = features.growth.clip(max=_MOST_GROWTH)[:, None]
+        growth = features.growth.clip(max=_MAX_GROWTH)[:, None]
         optional = {
             "probes": [(_PROBES, points.probes), (_SECOND_PROBES, points.second_probes)],
             "statistics": [(_STATISTICS, points.statistics)],
@@ -66,15 +68,15 @@ class Basis:
 
 
 @dataclass(frozen=True, eq=False)
-class Process:
-    basis: Basis
+class RegretProcess:
+    basis: KernelBasis
     level: float  # where a candidate with no results stays
     following: np.ndarray  # (probes, candidates): how far each follows its probes
     coefficients: np.ndarray  # (basis, candidates)
 
     @classmethod
-    def fit(cls, evidence: Evidence, targets: Targets, meta: MetaFeatures) -> Self:
-        basis, weights = Basis.fit(evidence.features, meta), evidence.weights
+    def fit(cls, evidence: Evidence, targets: RegretTargets, meta: MetaFeatures) -> Self:
+        basis, weights = KernelBasis.fit(evidence.features, meta), evidence.weights
         probes = basis.space.locate(evidence.features).probes
         following = _following(probes, targets.roots, evidence)
         level = float(np.average(np.nanmean(targets.roots, axis=1), weights=weights))
@@ -139,7 +141,7 @@ def _ridge(design: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.n
     return np.linalg.solve(design.T @ design + np.eye(columns), design.T @ targets)
 
 
-def _coordinates(points: Points, uses: tuple[str, ...]) -> np.ndarray:
+def _coordinates(points: FeaturePoints, uses: tuple[str, ...]) -> np.ndarray:
     shares = {"probes": 1.0, "statistics": 0.7, "embedding": 0.5}
     return np.hstack(
         [share * (name in uses) * getattr(points, name) for name, share in shares.items()]

@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from ranking.rankers.auto.blend import AVERAGE, Blend
-from ranking.rankers.auto.caution import TRUSTED, Caution
-from ranking.rankers.auto.look_alikes import LookAlikes
-from ranking.rankers.auto.outlook import Outlook
-from ranking.rankers.auto.surprises import Surprises
+from ranking.rankers.auto.blend import AVERAGE, RankerBlend
+from ranking.rankers.auto.neighbours import NeighbourResiduals
+from ranking.rankers.auto.residuals import Residuals
+from ranking.rankers.auto.scenarios import RegretScenarios
+from ranking.rankers.auto.shrinkage import TRUSTED, CoverageShrinkage
 from ranking.rankers.auto.targets import centred
 from ranking.rankers.auto.tuning import Tuning, tune
 from ranking.rankers.evidence import Evidence
@@ -22,31 +22,31 @@ class AutoRanker:
     candidates: tuple[str, ...]
     families: tuple[str, ...]
     tuning: Tuning
-    blend: Blend
-    look_alikes: LookAlikes
-    caution: Caution
-    surprises: Surprises
-    surprises_without_probes: Surprises
+    blend: RankerBlend
+    look_alikes: NeighbourResiduals
+    caution: CoverageShrinkage
+    surprises: Residuals
+    surprises_without_probes: Residuals
 
     @classmethod
     def fit(cls, evidence: Evidence, tuning: Tuning | None = None) -> Self:
         """With `tuning` given, as for a quick refit, nothing is validated."""
         tuning = tuning or tune(evidence)
-        return cls.around(Blend.fit(evidence, tuning.weights), evidence, tuning)
+        return cls.around(RankerBlend.fit(evidence, tuning.weights), evidence, tuning)
 
     @classmethod
-    def around(cls, blend: Blend, evidence: Evidence, tuning: Tuning) -> Self:
-        features, caution = evidence.features, Caution.fit(evidence)
+    def around(cls, blend: RankerBlend, evidence: Evidence, tuning: Tuning) -> Self:
+        features, caution = evidence.features, CoverageShrinkage.fit(evidence)
         errors = centred(np.sqrt(evidence.regrets) - blend.roots(features, tuning.large_share))
         return cls(
             evidence.candidates,
             evidence.families,
             tuning,
             blend,
-            LookAlikes.fit(caution.space.locate(features), errors),
+            NeighbourResiduals.fit(caution.space.locate(features), errors),
             caution,
-            Surprises.fit(evidence, blend.plain_roots(features), caution.proven, tuning.regret),
-            Surprises.fit(evidence, blend.plain_roots(features.without("probes")), caution.proven),
+            Residuals.fit(evidence, blend.plain_roots(features), caution.proven, tuning.regret),
+            Residuals.fit(evidence, blend.plain_roots(features.without("probes")), caution.proven),
         )
 
     def trust(self, features: Features) -> np.ndarray:
@@ -60,14 +60,14 @@ class AutoRanker:
             roots += self.look_alikes.correction(self.caution.space.locate(features))
         return self.caution.temper(roots, self.trust(features))
 
-    def outlooks(self, features: Features) -> Iterator[Outlook]:
+    def outlooks(self, features: Features) -> Iterator[RegretScenarios]:
         proven = self.caution.proven
         datasets = zip(self.roots(features), self.trust(features), features.unprobed, strict=True)
         for roots, trust, unprobed in datasets:
             surprises = self.surprises_without_probes if unprobed else self.surprises
             scenarios = surprises.scenarios(roots, proven)
             credible = trust >= TRUSTED * trust.max()
-            yield Outlook(
+            yield RegretScenarios(
                 self.candidates, scenarios, credible, proven, np.zeros_like(proven), roots
             )
 

@@ -10,7 +10,7 @@ from ranking.rankers.scaling import QuantileScale
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
+class FeaturePoints:
     """A missing value sits at 0, the centre."""
 
     probes: np.ndarray
@@ -42,7 +42,7 @@ class Centring:
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
+class FeatureSpace:
     statistics: QuantileScale
     embedding: QuantileScale
     probes: Centring
@@ -57,8 +57,8 @@ class Space:
             Centring.fit(np.sqrt(features.second_probes)),
         )
 
-    def locate(self, features: Features) -> Points:
-        return Points(
+    def locate(self, features: Features) -> FeaturePoints:
+        return FeaturePoints(
             self.probes.transform(np.sqrt(features.probes)),
             self.second_probes.transform(np.sqrt(features.second_probes)),
             _unit_variance(self.statistics.transform(features.statistics)),

@@ -12,11 +12,11 @@ import numpy as np
 
 from ranking.rankers.evidence import Evidence
 
-_PULL = 0.3  # in groups: how hard a candidate with few results is drawn to the mean of all
+_PRIOR_WEIGHT = 0.3  # in groups: how hard a candidate with few results is drawn to the mean of all
 
 
 @dataclass(frozen=True, eq=False)
-class Targets:
+class RegretTargets:
     levels: np.ndarray  # (rows,): centred on 0
     roots: np.ndarray  # (rows, candidates): less the row's level; NaN for what was not run
     usual: np.ndarray  # (candidates,): the mean of each one's roots
@@ -46,7 +46,7 @@ def column_means(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Weighted means over the known values."""
     overall = np.average(np.nanmean(values, axis=1), weights=weights)
     known = weights @ ~np.isnan(values)
-    return (weights @ np.nan_to_num(values) + _PULL * overall) / (known + _PULL)
+    return (weights @ np.nan_to_num(values) + _PRIOR_WEIGHT * overall) / (known + _PRIOR_WEIGHT)
 
 
 def centred(values: np.ndarray) -> np.ndarray:

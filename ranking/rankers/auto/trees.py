@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from ranking.catalogue.packages import load
-from ranking.rankers.auto.targets import Targets
+from ranking.rankers.auto.targets import RegretTargets
 from ranking.rankers.evidence import Evidence
 from ranking.rankers.features import Features
 from ranking.rankers.forest import Forest
@@ -27,12 +27,12 @@ _SETTINGS = {
     "seed": 0,
     "nthread": 1,
 }
-_MOST_RESULTS = 30_000
+_MAX_RESULTS = 30_000
 _RECORD = 10  # groups; the record of a candidate with fewer only repeats its few results
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs:
+class PairFeatures:
     """Describes every candidate on a dataset."""
 
     resembles: np.ndarray  # (probes, candidates)
@@ -40,7 +40,7 @@ class Pairs:
     medians: np.ndarray  # fill a gap, or the trees would learn which release made a profile
 
     @classmethod
-    def fit(cls, evidence: Evidence, targets: Targets) -> Self:
+    def fit(cls, evidence: Evidence, targets: RegretTargets) -> Self:
         in_family = np.array(evidence.families)[:, None] == np.unique(evidence.families)
         traits = np.column_stack([targets.usual, in_family])
         medians = QuantileScale.fit(_of_table(evidence.features)).medians
@@ -72,14 +72,14 @@ def _of_table(features: Features) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Trees:
-    pairs: Pairs
+class RegretTrees:
+    pairs: PairFeatures
     forest: Forest
 
     @classmethod
-    def fit(cls, evidence: Evidence, targets: Targets) -> Self:
-        pairs = Pairs.fit(evidence, targets)
-        results = np.random.default_rng(0).permutation(np.argwhere(evidence.seen))[:_MOST_RESULTS]
+    def fit(cls, evidence: Evidence, targets: RegretTargets) -> Self:
+        pairs = PairFeatures.fit(evidence, targets)
+        results = np.random.default_rng(0).permutation(np.argwhere(evidence.seen))[:_MAX_RESULTS]
         row, candidate = results.T
         record = np.minimum(evidence.weights @ evidence.seen / _RECORD, 1)
         xgboost = load("xgboost")

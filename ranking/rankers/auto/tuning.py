@@ -6,9 +6,9 @@ from itertools import product
 
 import numpy as np
 
-from ranking.rankers.auto.blend import AVERAGE, PARTS, Blend, Weights
+from ranking.rankers.auto.blend import AVERAGE, PARTS, RankerBlend, Weights
 from ranking.rankers.auto.large import largeness, moved
-from ranking.rankers.auto.targets import Targets
+from ranking.rankers.auto.targets import RegretTargets
 from ranking.rankers.evidence import Evidence
 from ranking.rankers.holdout import group_folds, regrets_in_order
 from ranking.rankers.meta_features import RuleKind
@@ -40,9 +40,9 @@ def tune(evidence: Evidence, parts: Collection[str] = PARTS, rules: RuleKind = "
     opinions = np.empty((len(names), *evidence.scores.shape))
     usual, when_large = np.empty((2, *evidence.scores.shape))
     for held in group_folds(evidence, _FOLDS, seed=1):
-        blend = Blend.fit(evidence[~held], dict.fromkeys(names, 1 / len(names)), rules)
+        blend = RankerBlend.fit(evidence[~held], dict.fromkeys(names, 1 / len(names)), rules)
         opinions[:, held] = blend.opinions(evidence.features[held])
-        usual[held], when_large[held] = Targets.of(evidence[~held]).usual, blend.when_large
+        usual[held], when_large[held] = RegretTargets.of(evidence[~held]).usual, blend.when_large
 
     steps = product(range(_STEPS + 1), repeat=len(names))
     mixtures = np.array([step for step in steps if sum(step) == _STEPS]) / _STEPS

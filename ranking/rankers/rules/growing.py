@@ -11,7 +11,7 @@ import numpy as np
 from ranking.profiles.compiled import kernel
 
 MISSING = -1  # below every condition's `low`, so a missing value fails every condition
-FEWEST_COVERED = 2
+MIN_COVERED = 2
 
 
 class Examples(NamedTuple):
@@ -91,10 +91,10 @@ def grow(
                 if max(low_gain, high_gain) <= best or level[last] == level[following]:
                     continue
                 cut = (level[last] + level[following] - 1) >> 1
-                if low_gain > best and low_size >= FEWEST_COVERED:
+                if low_gain > best and low_size >= MIN_COVERED:
                     best = low_gain
                     rule[length, 0], rule[length, 1], rule[length, 2] = feature, 0, cut
-                if high_gain > best and high_size >= FEWEST_COVERED:
+                if high_gain > best and high_size >= MIN_COVERED:
                     best = high_gain
                     rule[length, 0], rule[length, 1], rule[length, 2] = feature, cut + 1, count
         if rule[length, 0] < 0:

@@ -19,12 +19,12 @@ FOLDS = 5
 # Strict, because only contrasts that already gave a rule are tested, which flatters chance.
 SIGNIFICANCE = 0.01
 # On many datasets, a rule can be significant and yet too weak to be worth reading.
-LEAST_PRECISION = 0.6
-LEAST_LIFT = 0.1  # above the base rate
+MIN_PRECISION = 0.6
+MIN_LIFT = 0.1  # above the base rate
 
 
 @dataclass(frozen=True)
-class HeldOut:
+class RuleValidation:
     """Shares are of datasets on which one side is better, each group weighing the same."""
 
     precision: float | None  # None if no stand-in ever fired
@@ -39,7 +39,7 @@ def held_out_precision(
     ranks: np.ndarray,
     groups: Sequence[object] | np.ndarray,
     seed: int = 0,
-) -> list[HeldOut]:
+) -> list[RuleValidation]:
     """One verdict for each of `meta_rules.rules`, given the data that they were learned from."""
     if not meta_rules.rules:
         return []
@@ -72,19 +72,17 @@ def _most_alike(rules: np.ndarray, candidates: np.ndarray) -> np.ndarray:
     return (both / np.maximum(either, 1)).argmax(axis=1)
 
 
-def _verdict(fired: np.ndarray, wins: np.ndarray, group_of: np.ndarray) -> HeldOut:
+def _verdict(fired: np.ndarray, wins: np.ndarray, group_of: np.ndarray) -> RuleValidation:
     decided = wins != 0
     base_rate = float(_shares_by_group(wins, group_of, decided).mean())
     shares = _shares_by_group(wins, group_of, decided & fired)
     if not len(shares):
-        return HeldOut(None, 0, base_rate, passed=False)
+        return RuleValidation(None, 0, base_rate, passed=False)
     precision, right = float(shares.mean()), shares.sum()
     # The binomial tail, in the form that allows a group to be partly right.
     chance = betainc(right, len(shares) - right + 1, base_rate) if right else 1.0
-    passed = bool(
-        precision >= max(LEAST_PRECISION, base_rate + LEAST_LIFT) and chance < SIGNIFICANCE
-    )
-    return HeldOut(precision, int(np.sum(decided & fired)), base_rate, passed)
+    passed = bool(precision >= max(MIN_PRECISION, base_rate + MIN_LIFT) and chance < SIGNIFICANCE)
+    return RuleValidation(precision, int(np.sum(decided & fired)), base_rate, passed)
 
 
 def _shares_by_group(wins: np.ndarray, group_of: np.ndarray, among: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from ranking.rankers.rules.contrasts import (
     pairwise,
     winning_sides,
 )
-from ranking.rankers.rules.meta_rules import Condition, MetaRule, MetaRules, fire
+from ranking.rankers.rules.meta_rules import Condition, LearnedRule, MetaRules, fire
 from ranking.rankers.rules.ripper import Ripper
 
 CLUSTERINGS = {"complete": complete_linkage, "bisecting": bisecting_k_means}
@@ -46,7 +46,7 @@ def learn_meta_rules(
     outcomes = fire(bodies, features).T * wins[owners]
     supports, hits = (outcomes != 0).sum(axis=1).tolist(), (outcomes > 0).sum(axis=1).tolist()
     rules = (
-        MetaRule(contrast, bool(left_is_rarer[contrast]), body, support, right / support)
+        LearnedRule(contrast, bool(left_is_rarer[contrast]), body, support, right / support)
         for contrast, body, support, right in zip(owners, bodies, supports, hits, strict=True)
     )
     return MetaRules(tuple(contrasts), tuple(rules))

@@ -25,7 +25,7 @@ class Contrast:
 
 
 @dataclass(frozen=True, slots=True)
-class MetaRule:
+class LearnedRule:
     contrast: int
     favours_left: bool
     conditions: tuple[Condition, ...]  # at least one; all must hold
@@ -36,7 +36,7 @@ class MetaRule:
 @dataclass(frozen=True)
 class MetaRules:
     contrasts: tuple[Contrast, ...]  # of a hierarchy, each before those within it
-    rules: tuple[MetaRule, ...]
+    rules: tuple[LearnedRule, ...]
 
     def transform(self, features: np.ndarray) -> np.ndarray:
         """(datasets, rules) bool: which rules fire on each dataset."""

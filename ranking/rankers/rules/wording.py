@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from ranking.rankers.rules.meta_rules import Condition, MetaRule
+from ranking.rankers.rules.meta_rules import Condition, LearnedRule
 
 _OPERATORS = {"<=": "is at most", ">": "is above"}
 
 
-def describe(rule: MetaRule, feature_names: Sequence[str]) -> str:
+def describe(rule: LearnedRule, feature_names: Sequence[str]) -> str:
     """When the rule fires: "number of rows is above 1,000 and share missing is at most 0.1"."""
     return " and ".join(describe_condition(each, feature_names) for each in rule.conditions)
 

@@ -21,7 +21,7 @@ class Measures:
 
 
 @dataclass(frozen=True)
-class Report:
+class ValidationReport:
     metric: str
     level: str
     datasets: int
@@ -35,7 +35,7 @@ class Report:
 
 
 @dataclass(frozen=True)
-class Record:
+class MethodRecord:
     """One method's line of a report, as it comes with advice."""
 
     datasets: int

@@ -17,8 +17,8 @@ from ranking.rankers.evidence import gather
 from ranking.rankers.knowledge import Knowledge, KnownDataset
 from ranking.rankers.methods import LEVELS
 from ranking.rankers.registry import RANKERS, check_method
-from ranking.rankers.validation.contest import MIN_GROUPS, run_contest
-from ranking.rankers.validation.report import Report
+from ranking.rankers.validation.comparison import MIN_GROUPS, run_contest
+from ranking.rankers.validation.report import ValidationReport
 from ranking.results.importers import read_results
 from ranking.results.result import Result
 from ranking.tables import ReadOptions, read_index, read_table
@@ -40,7 +40,7 @@ def validate_files(
     metric: str | None = None,
     cache: Path | None = None,
     progress: Progress | None = None,
-) -> Report:
+) -> ValidationReport:
     fits = {name: RANKERS[check_method(name)] for name in methods}
     if level not in LEVELS:
         raise InputError(f"{level!r} is not a level. Use {' or '.join(LEVELS)}.")

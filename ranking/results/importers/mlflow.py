@@ -13,7 +13,7 @@ from ranking.results.importers.scikit_learn import EARLY_ROUND, round_of, sample
 from ranking.results.importers.sheet import Row, Sheet
 from ranking.results.importers.tracked import TrackedRuns
 from ranking.results.scikit_learn import WRAPPERS, default_scorer, essential, pipeline_label
-from ranking.results.scores import Part, Score, split_part
+from ranking.results.scores import Score, ScoredSplit, split_part
 from ranking.vocabulary.algorithms import recognise
 from ranking.vocabulary.tasks import Task
 
@@ -51,8 +51,8 @@ class Mlflow(TrackedRuns):
     def score_named(self, name: str) -> Score | None:
         function, part = _called(name)
         score = super().score_named(function)
-        part = Part.CROSS_VALIDATION if "mean_test_" in name else part
-        return score and (replace(score, part=part) if part != Part.UNNAMED else score)
+        part = ScoredSplit.CROSS_VALIDATION if "mean_test_" in name else part
+        return score and (replace(score, part=part) if part != ScoredSplit.UNNAMED else score)
 
     def find_scores(self) -> list[ScoreColumn]:
         self.names_scorers = any("mean_test_" in name for name in self.sheet.names)
@@ -65,7 +65,9 @@ class Mlflow(TrackedRuns):
             for call, part in [_called(n)]
             if _OWN_SCORE.fullmatch(call)
         )
-        own = [name for part, name in calls if part not in (Part.UNNAMED, Part.TRAINING)]
+        own = [
+            name for part, name in calls if part not in (ScoredSplit.UNNAMED, ScoredSplit.TRAINING)
+        ]
         return [*super().bare_scores(has_named and self._has_plain_value), *own]
 
     def run(self, row: Row) -> Run:
@@ -129,10 +131,10 @@ class Mlflow(TrackedRuns):
         return last
 
 
-def _called(name: str) -> tuple[str, Part]:
+def _called(name: str) -> tuple[str, ScoredSplit]:
     """The function that logged a metric, and the part that its variable's name suggests."""
     found = _AFTER_TRAINING.fullmatch(name[:200])
-    return (found[1], split_part(found[2] or found[3])[1]) if found else (name, Part.UNNAMED)
+    return (found[1], split_part(found[2] or found[3])[1]) if found else (name, ScoredSplit.UNNAMED)
 
 
 def _learner(name: str, params: dict[str, Any]) -> tuple[str, dict[str, Any], str]:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from ranking.results.importers.sheet import Sheet
-from ranking.results.scores import Part, Score, split_part
+from ranking.results.scores import Score, ScoredSplit, split_part
 from ranking.vocabulary.words import listed
 
 _MEANS, _SPREADS = {"mean", "avg", "average"}, {"std", "sd", "stdev", "stddev", "se", "sem", "var"}
 _OTHER_STATISTICS = {"min", "max", "median", "count"}
-_MOST_LABELS = 10
+_MAX_LABELS = 10
 
 
 def choose_scores(
@@ -28,16 +28,19 @@ def choose_scores(
     rivals = {
         (metric, part)
         for bare, (metric, unnamed) in twins.items()
-        if unnamed == Part.UNNAMED and (metric, Part.TRAINING) not in twins.values()
+        if unnamed == ScoredSplit.UNNAMED and (metric, ScoredSplit.TRAINING) not in twins.values()
         for name, (other, part) in twins.items()
-        if other == metric and part != Part.UNNAMED and together(bare, name)
+        if other == metric and part != ScoredSplit.UNNAMED and together(bare, name)
     }
-    all_bare = any(part != Part.CROSS_VALIDATION for _, part in rivals)
+    all_bare = any(part != ScoredSplit.CROSS_VALIDATION for _, part in rivals)
     training = [
         name
         for name, (metric, part) in parts.items()
-        if part == Part.TRAINING
-        or (part == Part.UNNAMED and (all_bare or (metric, Part.CROSS_VALIDATION) in rivals))
+        if part == ScoredSplit.TRAINING
+        or (
+            part == ScoredSplit.UNNAMED
+            and (all_bare or (metric, ScoredSplit.CROSS_VALIDATION) in rivals)
+        )
     ]
     warnings = [f"Left out {listed(training, 10)}: scored on training rows."] if training else []
     kept, first = [], dict[str, str]()
@@ -57,7 +60,7 @@ def unwanted_rows(sheet: Sheet, names: Iterable[str]) -> tuple[list[str], dict[i
     reasons: dict[int, str] = {}
     for name in names:
         labels = set(sheet.column(name)) - {""}
-        if 0 < len(labels) <= _MOST_LABELS and (found := _reasons(name, labels)) is not None:
+        if 0 < len(labels) <= _MAX_LABELS and (found := _reasons(name, labels)) is not None:
             columns.append(name)
             reasons |= {row.line: found[row[name]] for row in sheet.rows if row[name] in found}
     return columns, reasons
@@ -69,11 +72,13 @@ def _reasons(column: str, labels: set[str]) -> dict[str, str] | None:
     if lower & _MEANS and lower & _SPREADS and lower <= _MEANS | _SPREADS | _OTHER_STATISTICS:
         return {label: "summarising others" for label in labels if label.lower() not in _MEANS}
     splits = {label: split_part(label) for label in labels}
-    if any(rest not in ("", "set") or part == Part.UNNAMED for rest, part in splits.values()):
+    if any(
+        rest not in ("", "set") or part == ScoredSplit.UNNAMED for rest, part in splits.values()
+    ):
         return None
     if len(labels) == 1 and "data" in column.lower():  # a dataset that is called "test"
         return None
-    best = min(*(part for _, part in splits.values()), Part.VALIDATION)
+    best = min(*(part for _, part in splits.values()), ScoredSplit.VALIDATION)
     return {
         label: f"scored on {label!r}, which is not the most telling part"
         for label, (_, part) in splits.items()

@@ -15,7 +15,7 @@ _FOLD_COLUMN = re.compile(r"(?:fold|split)_?\d+(?:_test_(.+))?")
 _NUMBER = re.compile(r"[+−-]?[.,]?\d[^a-df-zA-DF-Z]*$")
 
 
-class Plain(Layout):
+class PlainFormat(Layout):
     title = "long"
     names_unread = True
 

@@ -14,9 +14,9 @@ from ranking.results.importers.layout import Layout
 from ranking.results.importers.mlflow import Mlflow
 from ranking.results.importers.openml import ASlib, OpenML
 from ranking.results.importers.optuna import Optuna
-from ranking.results.importers.plain import Plain
+from ranking.results.importers.plain import PlainFormat
 from ranking.results.importers.pycaret import PyCaret
-from ranking.results.importers.scikit_learn import CrossValidation, SearchResults
+from ranking.results.importers.scikit_learn import CrossValidateResults, SearchResults
 from ranking.results.importers.sheet import FOLDS_PER_RESULT, Sheet, load_sheet
 from ranking.results.importers.wandb import WeightsAndBiases
 from ranking.results.importers.weka import Weka
@@ -29,8 +29,8 @@ from ranking.vocabulary.words import listed
 
 # The first that fits is used. A tracker's export can hold a search's columns, so it comes first.
 LAYOUTS: tuple[type[Layout], ...] = (
-    *(Weka, OpenML, Mlflow, WeightsAndBiases, Optuna, SearchResults, CrossValidation),
-    *(AutoGluon, H2O, PyCaret, ASlib, Plain),
+    *(Weka, OpenML, Mlflow, WeightsAndBiases, Optuna, SearchResults, CrossValidateResults),
+    *(AutoGluon, H2O, PyCaret, ASlib, PlainFormat),
 )
 _LINES_NAMED = 10
 

@@ -67,7 +67,7 @@ class SearchResults(_Scorers):
         return None
 
 
-class CrossValidation(_Scorers):
+class CrossValidateResults(_Scorers):
     """A row is a fold."""
 
     title = "scikit-learn cross_validate"

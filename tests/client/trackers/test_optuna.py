@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 import autogrd
 from autogrd import cli
-from autogrd.client import contributions
+from autogrd.client import sender
 from autogrd.client.connection import Connection
 from autogrd.errors import Unreachable
 
@@ -118,7 +118,7 @@ def test_a_callback_outlasts_an_outage(client, add, outage):
 
 def test_a_long_import_shows_progress_and_resumes(server, add, outage, monkeypatch, capsys):
     dataset, study = add(), studied(5, lambda trial: trial.number / 10, study_name="march")
-    monkeypatch.setattr(contributions, "BATCH", 2)
+    monkeypatch.setattr(sender, "BATCH_SIZE", 2)
 
     with autogrd.Client(server.url, server.token()) as client:
         with pytest.raises(Unreachable):

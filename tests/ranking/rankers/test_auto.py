@@ -5,7 +5,7 @@ import pytest
 
 from ranking.rankers.auto import AutoRanker
 from ranking.rankers.auto.blend import AVERAGE, PARTS
-from ranking.rankers.auto.outlook import Outlook
+from ranking.rankers.auto.scenarios import RegretScenarios
 from ranking.rankers.auto.tuning import Tuning, tune
 from ranking.rankers.evidence import gather
 from ranking.rankers.features import features_of
@@ -124,7 +124,7 @@ def test_only_a_large_table_moves_towards_what_wins_on_large_tables():
 def outlook(**scenarios):
     everyone = np.ones(len(scenarios), bool)
     regrets = np.array(list(scenarios.values()), float).T
-    return Outlook(tuple(scenarios), regrets, everyone, everyone, ~everyone)
+    return RegretScenarios(tuple(scenarios), regrets, everyone, everyone, ~everyone)
 
 
 def in_order(outlook, families=()):

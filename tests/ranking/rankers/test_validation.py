@@ -8,7 +8,7 @@ from ranking.rankers.average import AverageRanker
 from ranking.rankers.evidence import gather
 from ranking.rankers.registry import RANKERS
 from ranking.rankers.validation import study
-from ranking.rankers.validation.contest import run_contest
+from ranking.rankers.validation.comparison import run_contest
 from ranking.rankers.validation.measures import judge, summarise
 from ranking.vocabulary.errors import InputError
 from tests.ranking.frames import shaped

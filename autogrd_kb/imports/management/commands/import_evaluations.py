@@ -11,7 +11,7 @@ from autogrd_kb.accounts.management.base import (
 )
 from autogrd_kb.evaluations.names import find_dataset
 from autogrd_kb.imports.history import Changed
-from autogrd_kb.imports.intake import Imported, import_file
+from autogrd_kb.imports.intake import ImportOutcome, import_file
 from ranking.results.importers import ImportOptions
 from ranking.results.problems import RowsRefused
 
@@ -91,7 +91,7 @@ class Command(UseCaseCommand):
         for note in (*imported.warnings, *receipt.notes):
             self.stdout.write(note)
 
-    def _show_reading(self, imported: Imported) -> None:
+    def _show_reading(self, imported: ImportOutcome) -> None:
         self.stdout.write(f"Read {imported.rows:,} results, as {imported.format}.")
         for field, origin in imported.mapping.items():
             self.stdout.write(f"  {field:<12} {origin}")

@@ -3,7 +3,7 @@ import pytest
 
 from ranking.rankers.rules.held_out import held_out_precision
 from ranking.rankers.rules.learning import learn_meta_rules
-from ranking.rankers.rules.meta_rules import Condition, Contrast, MetaRule, MetaRules
+from ranking.rankers.rules.meta_rules import Condition, Contrast, LearnedRule, MetaRules
 from ranking.rankers.rules.wording import describe
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -24,7 +24,7 @@ def test_the_hierarchy_recovers_a_planted_rule(clustering):
     learned = learn_meta_rules(features, ranks, "hmr", clustering)
     wins = features[:, 4] > 6
     assert (learned.contrasts[0].left, learned.contrasts[0].right) == ((0, 1, 2), (3, 4, 5))
-    assert learned.rules[0] == MetaRule(0, True, (Condition(4, ">", 6.5),), wins.sum(), 1.0)
+    assert learned.rules[0] == LearnedRule(0, True, (Condition(4, ">", 6.5),), wins.sum(), 1.0)
     assert (learned.transform(features)[:, 0] == wins).all()
 
 
@@ -85,7 +85,7 @@ def test_a_rule_that_is_significant_but_barely_right_does_not_pass():
     features = np.repeat([[0.0], [1.0]], 2000, axis=0)
     wins = np.arange(4000) % 100 < 100 * np.where(features[:, 0], inside, outside)
     ranks = np.column_stack([~wins, wins]).astype(float)
-    rule = MetaRule(0, True, (Condition(0, ">", 0.5),), 2000, inside)
+    rule = LearnedRule(0, True, (Condition(0, ">", 0.5),), 2000, inside)
     stated = MetaRules((Contrast((0,), (1,)),), (rule,))
 
     [verdict] = held_out_precision(stated, features, ranks, np.arange(4000))
@@ -115,7 +115,7 @@ def test_a_single_group_confirms_no_rule():
 
 
 def test_a_rule_reads_as_a_sentence():
-    rule = MetaRule(0, True, (Condition(1, ">", 12000.0), Condition(0, "<=", 0.25)), 9, 1.0)
+    rule = LearnedRule(0, True, (Condition(1, ">", 12000.0), Condition(0, "<=", 0.25)), 9, 1.0)
     assert describe(rule, ["share missing", "number of rows"]) == (
         "number of rows is above 12,000 and share missing is at most 0.25"
     )

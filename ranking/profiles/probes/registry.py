@@ -14,7 +14,7 @@ from ranking.profiles.vocabulary import CONSTANT_PROBE
 Learners = dict[str, Callable[[], np.ndarray]]
 
 _GAUSSIAN_PROCESS_ROWS = 800  # as for the catalogue's
-_PLAIN_TWINS = {"boosting-rich": "boosting-deep", "additive-rich": "additive"}
+_PLAIN_VERSIONS = {"boosting-rich": "boosting-deep", "additive-rich": "additive"}
 _BLENDED = ("boosting-deep", "extra-trees", "kernel-sharp")
 _STACKED_CLASSIFIERS = ("linear", "neighbours", "extra-trees")
 _STACKED_REGRESSORS = ("linear", "kernel-approximate", "boosting-deep", "extra-trees")
@@ -65,7 +65,7 @@ def mixtures(sample: Sample, predictions: Mapping[str, np.ndarray]) -> Learners:
     # A table with no text and no column of many levels has nothing more to show.
     chosen: Learners = {
         name: predictions[plain].copy
-        for name, plain in _PLAIN_TWINS.items()
+        for name, plain in _PLAIN_VERSIONS.items()
         if plain in predictions and name not in predictions
     }
     if predictions.keys() >= set(_BLENDED):

@@ -12,13 +12,13 @@ from rest_framework.response import Response
 from autogrd_kb.advice import verification
 from autogrd_kb.advice.recommendations import recommend
 from autogrd_kb.advice.relatives import champion_of_relatives
-from autogrd_kb.advice.trials import DEFAULT_TRIALS, MOST_TRIALS, trials
+from autogrd_kb.advice.trials import DEFAULT_TRIALS, MAX_TRIALS, trials
 from autogrd_kb.api.endpoints.base import Endpoint
 from autogrd_kb.api.endpoints.champions import ChampionSerializer, InMetric, champion_response
 from autogrd_kb.api.endpoints.jobs import JobSerializer
 from autogrd_kb.api.endpoints.recommendations import (
     ADVICE_SCHEMA,
-    Asking,
+    AdviceQuery,
     advice_response,
     asked_in_address,
     question_from,
@@ -30,13 +30,13 @@ from autogrd_kb.evaluations.champions import champion
 from autogrd_kb.evaluations.comparison import compare
 from autogrd_kb.evaluations.names import metric_named
 from ranking.advice.trials import Trial
-from ranking.results.comparison import Comparison
+from ranking.results.comparison import PairedTest
 from ranking.results.standings import Standing
 from ranking.vocabulary.errors import InputError
 
 _TEXT = schema_of(str)
 _STANDING = schema_of(Standing, params=schema_of(dict[str, Any]), tied=schema_of(bool))
-_COMPARISON = schema_of(Comparison, a=_TEXT, b=_TEXT, metric=_TEXT, protocol=_TEXT)
+_COMPARISON = schema_of(PairedTest, a=_TEXT, b=_TEXT, metric=_TEXT, protocol=_TEXT)
 
 
 class BoardSerializer(serializers.Serializer):
@@ -52,22 +52,22 @@ class BoardSerializer(serializers.Serializer):
         ]
 
 
-class UnderProtocol(InMetric):
+class ProtocolQuery(InMetric):
     protocol = serializers.CharField(required=False)
 
 
-class ChampionWanted(UnderProtocol):
+class ChampionQuery(ProtocolQuery):
     relatives = serializers.BooleanField(default=False, help_text="Among its relatives too.")
 
 
-class Rivals(UnderProtocol):
+class ComparisonQuery(ProtocolQuery):
     a = serializers.CharField(help_text="The algorithm that the verdict is on.")
     b = serializers.CharField()
 
 
-class TrialsWanted(InMetric):
+class TrialsQuery(InMetric):
     algorithm = serializers.CharField()
-    n = serializers.IntegerField(min_value=1, max_value=MOST_TRIALS, default=DEFAULT_TRIALS)
+    n = serializers.IntegerField(min_value=1, max_value=MAX_TRIALS, default=DEFAULT_TRIALS)
 
 
 class TrialsSerializer(serializers.Serializer):
@@ -76,14 +76,14 @@ class TrialsSerializer(serializers.Serializer):
     trials = described(list[Trial])
 
 
-class Verification(Asking):
+class VerificationSerializer(AdviceQuery):
     algorithms = serializers.ListField(
         child=serializers.CharField(), min_length=1, required=False, help_text="Instead of `top`."
     )
     all = serializers.BooleanField(required=False, help_text="The whole catalogue.")
 
 
-class DatasetKnowledge(Endpoint):
+class DatasetResultActions(Endpoint):
     query_parameters = {"leaderboard": ["metric"]}
 
     @extend_schema(parameters=[InMetric], responses=BoardSerializer(many=True), filters=False)
@@ -95,11 +95,11 @@ class DatasetKnowledge(Endpoint):
         page = self.paginate_queryset(leaderboards(dataset, metric))
         return self.get_paginated_response(BoardSerializer(page, many=True).data)
 
-    @extend_schema(parameters=[ChampionWanted], responses=ChampionSerializer)
+    @extend_schema(parameters=[ChampionQuery], responses=ChampionSerializer)
     @action(["GET"], detail=True)
     def best(self, request: Request, pk: str) -> Response:
         """Its champion, with what is needed to build it again."""
-        dataset, given = self.get_object(), ChampionWanted.read(asked_in_address(request))
+        dataset, given = self.get_object(), ChampionQuery.read(asked_in_address(request))
         if not given.pop("relatives"):
             return champion_response(champion(dataset, **given), dataset.name)
         if "protocol" in given:
@@ -107,35 +107,37 @@ class DatasetKnowledge(Endpoint):
         found = champion_of_relatives(self.user, dataset, **given)
         return champion_response(found, f"{dataset.name} or its relatives")
 
-    @extend_schema(parameters=[Rivals], responses={200: _COMPARISON})
+    @extend_schema(parameters=[ComparisonQuery], responses={200: _COMPARISON})
     @action(["GET"], detail=True)
     def compare(self, request: Request, pk: str) -> Response:
         """Whether `a` is really better than `b`, by a paired test of their folds."""
-        found = compare(self.get_object(), **Rivals.read(asked_in_address(request)))
+        found = compare(self.get_object(), **ComparisonQuery.read(asked_in_address(request)))
         names = {"a": found.a.algorithm.name, "b": found.b.algorithm.name}
         place = {"metric": found.metric.name, "protocol": found.protocol}
         return Response(names | place | asdict(found.test))
 
-    @extend_schema(parameters=[TrialsWanted], responses=TrialsSerializer)
+    @extend_schema(parameters=[TrialsQuery], responses=TrialsSerializer)
     @action(["GET"], detail=True)
     def trials(self, request: Request, pk: str) -> Response:
         """Settings of an algorithm that are worth trying first."""
-        found = trials(self.user, self.get_object(), **TrialsWanted.read(asked_in_address(request)))
+        found = trials(self.user, self.get_object(), **TrialsQuery.read(asked_in_address(request)))
         return Response(asdict(found))
 
-    @extend_schema(parameters=[Asking], responses={200: ADVICE_SCHEMA})
+    @extend_schema(parameters=[AdviceQuery], responses={200: ADVICE_SCHEMA})
     @action(["GET"], detail=True)
     def recommendation(self, request: Request, pk: str) -> Response:
         """What to try on it, best first, and why."""
-        dataset, given = self.get_object(), Asking.read(asked_in_address(request))
+        dataset, given = self.get_object(), AdviceQuery.read(asked_in_address(request))
         answer = recommend(self.user, dataset, given.get("metric"), question_from(given))
         return advice_response(answer, dataset.pk)
 
-    @extend_schema(request={"application/json": Verification}, responses={202: JobSerializer})
+    @extend_schema(
+        request={"application/json": VerificationSerializer}, responses={202: JobSerializer}
+    )
     @action(["POST"], detail=True)
     def verify(self, request: Request, pk: str) -> Response:
         """Have a worker cross-validate the top recommendations, three by default."""
-        dataset, given = self.get_object(), Verification.read(request.data)
+        dataset, given = self.get_object(), VerificationSerializer.read(request.data)
         if sum(bool(given.get(choice)) for choice in ("top", "algorithms", "all")) > 1:
             raise InputError("Give only one of 'top', 'algorithms' and 'all'.")
         if given.get("all") or given.get("algorithms"):

@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from autogrd_kb.api.access import user_of
 from autogrd_kb.api.endpoints.jobs import JobSerializer
-from autogrd_kb.api.fields import Input, ProfileField, TextMapping, described
+from autogrd_kb.api.fields import Input, ProfileField, TextMappingField, described
 from autogrd_kb.datasets import relatives
 from autogrd_kb.datasets.models import NAME_LENGTH, TASKS, Dataset, Visibility
 from autogrd_kb.jobs.models import Job, JobKind
@@ -84,7 +84,7 @@ def _optional_text(**options: Any) -> serializers.CharField:
     return serializers.CharField(required=False, allow_null=True, **options)
 
 
-class DetailsChange(Input):
+class DetailsChangeSerializer(Input):
     """The fields of `Details`."""
 
     name = serializers.CharField(max_length=NAME_LENGTH, required=False)
@@ -95,12 +95,12 @@ class DetailsChange(Input):
     notes = serializers.CharField(required=False, allow_blank=True)
 
 
-class DatasetChange(DetailsChange):
+class DatasetChangeSerializer(DetailsChangeSerializer):
     """With the fields of `ReadOptions`. Null leaves a matter to the reader."""
 
     target = serializers.CharField(required=False, trim_whitespace=False)
     task = serializers.ChoiceField(TASKS, required=False, allow_null=True)
-    column_types = TextMapping(
+    column_types = TextMappingField(
         required=False, help_text=f"By column: {', '.join(ColumnType)} or ignore."
     )
     positive_class = _optional_text()
@@ -117,12 +117,12 @@ class DatasetChange(DetailsChange):
     )
 
 
-class TableUpload(DatasetChange):
+class TableUploadSerializer(DatasetChangeSerializer):
     file = serializers.FileField(allow_empty_file=True)
     target = serializers.CharField(trim_whitespace=False, help_text="The column to predict.")
 
 
-class ProfileUpload(DetailsChange):
+class ProfileUploadSerializer(DetailsChangeSerializer):
     profile = ProfileField()
     task = serializers.ChoiceField(TASKS, required=False, help_text="Must be the profile's.")
     target = serializers.CharField(required=False, help_text="Only if it is no secret.")

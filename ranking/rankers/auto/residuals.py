@@ -12,14 +12,14 @@ import numpy as np
 from ranking.rankers.evidence import Evidence
 
 _SCENARIOS = 512
-_PULL = 2  # in groups: a candidate with few results is taken to err as the others do
-_LEAST_ERROR = 0.05
-_WIDER = (1, 1.5, 2.5)
+_PRIOR_WEIGHT = 2  # in groups: a candidate with few results is taken to err as the others do
+_MIN_ERROR = 0.05
+_SCALE_FACTORS = (1, 1.5, 2.5)
 _CALIBRATED = 100  # datasets
 
 
 @dataclass(frozen=True, eq=False)
-class Surprises:
+class Residuals:
     errors: np.ndarray  # (scenarios, candidates): in roots, as a share of the dataset's spread
 
     @classmethod
@@ -38,15 +38,15 @@ class Surprises:
         shares = np.cumsum(evidence.weights) / evidence.weights.sum()
         rows = np.searchsorted(shares, (np.arange(count) + 0.5) / count)
 
-        typical = max(np.sqrt(np.nanmean(errors**2)), _LEAST_ERROR / spread.mean())
+        typical = max(np.sqrt(np.nanmean(errors**2)), _MIN_ERROR / spread.mean())
         noise = typical * np.random.default_rng(0).standard_normal((count, len(proven)))
-        doubt = _PULL / (evidence.weights @ evidence.seen + _PULL)
+        doubt = _PRIOR_WEIGHT / (evidence.weights @ evidence.seen + _PRIOR_WEIGHT)
         mixed = np.sqrt(1 - doubt) * _completed(errors[rows]) + doubt * noise
         mixed -= mixed.mean(axis=0)
         if regret is not None:
             some = roots[rows[:: 1 + count // _CALIBRATED]]
-            expected = [cls(wider * mixed)._first_regret(some, proven) for wider in _WIDER]
-            mixed *= np.interp(regret, np.maximum.accumulate(expected), _WIDER)
+            expected = [cls(wider * mixed)._first_regret(some, proven) for wider in _SCALE_FACTORS]
+            mixed *= np.interp(regret, np.maximum.accumulate(expected), _SCALE_FACTORS)
         return cls(mixed.astype("f2"))
 
     def scenarios(self, roots: np.ndarray, proven: np.ndarray) -> np.ndarray:
@@ -68,7 +68,7 @@ class Surprises:
 
 def _spread(roots: np.ndarray, proven: np.ndarray) -> np.ndarray:
     """Where the candidates lie far apart, errors are larger too."""
-    return np.median(roots[:, proven], axis=1, keepdims=True).clip(0) + _LEAST_ERROR
+    return np.median(roots[:, proven], axis=1, keepdims=True).clip(0) + _MIN_ERROR
 
 
 def _completed(errors: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ _EXACT = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
-class Outlook:
+class RegretScenarios:
     names: tuple[str, ...]
     scenarios: np.ndarray  # (scenarios, names): only differences within a scenario count
     credible: np.ndarray  # those known well enough here to set the best, or to serve as a hedge
@@ -36,7 +36,7 @@ class Outlook:
     def expected_regrets(self) -> np.ndarray:
         return self.regrets.mean(axis=0)
 
-    def given(self, comparisons: Sequence[Comparison]) -> "Outlook":
+    def given(self, comparisons: Sequence[Comparison]) -> "RegretScenarios":
         """With scores measured on this dataset."""
         if not comparisons:
             return self
@@ -44,7 +44,7 @@ class Outlook:
         measured = np.isin(informed.names, [name for each in comparisons for name in each])
         return replace(informed, credible=informed.credible | measured, tried=measured)
 
-    def hinted(self, comparisons: Sequence[Comparison], noise: float) -> "Outlook":
+    def hinted(self, comparisons: Sequence[Comparison], noise: float) -> "RegretScenarios":
         """With the differences between proven candidates, each measured with this standard error.
 
         This is an ensemble Kalman update: every scenario moves to agree with the scores, and takes
@@ -69,7 +69,7 @@ class Outlook:
         shift = (pull[seen] - self.scenarios[:, seen] @ precision) @ gain
         return replace(self, scenarios=self.scenarios + shift, roots=None)
 
-    def with_newcomers(self, comparisons: Sequence[Comparison]) -> "Outlook":
+    def with_newcomers(self, comparisons: Sequence[Comparison]) -> "RegretScenarios":
         """Place each unproven name by its distance from the best rival that has a place.
 
         If there is none, the median one is taken for a middling algorithm, and the winner for no
@@ -93,7 +93,7 @@ class Outlook:
             return self
         everyone = dict(zip(self.names, self.scenarios.T, strict=True)) | added
         more = (0, len(everyone) - len(self.names))
-        return Outlook(
+        return RegretScenarios(
             tuple(everyone),
             np.column_stack(list(everyone.values())),
             np.pad(self.credible, more) | np.isin(list(everyone), list(added)),
@@ -101,7 +101,7 @@ class Outlook:
             np.pad(self.tried, more),
         )
 
-    def capped(self, name: str, room: float) -> "Outlook":
+    def capped(self, name: str, room: float) -> "RegretScenarios":
         """Given that nothing can be more than `room` better than `name`."""
         floor = self.scenarios[:, [self.columns[name]]] - room
         return replace(self, scenarios=np.maximum(self.scenarios, floor))

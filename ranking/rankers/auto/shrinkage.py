@@ -13,7 +13,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from ranking.profiles.profile import SAMPLE_ROWS
-from ranking.rankers.auto.space import Space
+from ranking.rankers.auto.space import FeatureSpace
 from ranking.rankers.evidence import Evidence
 from ranking.rankers.features import Features
 
@@ -21,14 +21,14 @@ TRUSTED = 0.5
 
 _VARIED, _GROUPS = 10, 5  # this many unlike datasets, in this many groups, earn trust everywhere
 _LOOK_ALIKES = 3  # and this many of a table's look-alikes earn it there
-_LIKE_SIZE = np.log(3)
-_GROUPS_OF_A_SIZE = 3
+_SIMILAR_LOG_SIZE = np.log(3)
+_MIN_GROUPS_OF_SIZE = 3
 _COMPARED = 100  # enough datasets to tell how varied a candidate's are
 
 
 @dataclass(frozen=True, eq=False)
-class Caution:
-    space: Space
+class CoverageShrinkage:
+    space: FeatureSpace
     points: np.ndarray
     seen: np.ndarray
     breadth: np.ndarray  # for each candidate, 0 to 1
@@ -37,7 +37,7 @@ class Caution:
 
     @classmethod
     def fit(cls, evidence: Evidence) -> Self:
-        space = Space.fit(evidence.features)
+        space = FeatureSpace.fit(evidence.features)
         points = space.locate(evidence.features).whole
         patterns, pattern_of = np.unique(evidence.seen.T, axis=0, return_inverse=True)
         variety = np.array([_variety(points[rows]) for rows in patterns])
@@ -68,10 +68,12 @@ class Caution:
         # One outsize table must not make those that ran on it the only choice for all such tables.
         least, usual, most = np.quantile(self.sizes, [0.03, 0.5, 0.97])
         sizes = np.nan_to_num(sizes, nan=usual).clip(least, most)[:, None]
-        groups = self.weights * np.exp(-(((sizes - self.sizes) / _LIKE_SIZE) ** 2)) @ self.seen
-        enough = np.minimum(groups.max(axis=1, keepdims=True) / 2, _GROUPS_OF_A_SIZE)
+        groups = (
+            self.weights * np.exp(-(((sizes - self.sizes) / _SIMILAR_LOG_SIZE) ** 2)) @ self.seen
+        )
+        enough = np.minimum(groups.max(axis=1, keepdims=True) / 2, _MIN_GROUPS_OF_SIZE)
         largest = (self.seen * self.sizes[:, None]).max(axis=0).clip(np.log(SAMPLE_ROWS))
-        beyond = (sizes - largest).clip(0) / _LIKE_SIZE
+        beyond = (sizes - largest).clip(0) / _SIMILAR_LOG_SIZE
         return np.minimum((groups + 0.5) / (enough + 0.5), 0.5**beyond)
 
     def temper(self, losses: np.ndarray, trust: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from autogrd.client.connection import Connection
-from autogrd.client.datasets import Datasets, Reference
+from autogrd.client.datasets import DatasetReference, DatasetResolver
 from autogrd.client.replies import ImportReceipt, Receipt, from_json
 from autogrd.client.scorers import Scorers
 from autogrd.client.scores import protocol_name, results_from, with_keys
@@ -23,11 +23,11 @@ from ranking.vocabulary.tasks import Task
 if TYPE_CHECKING:
     from ranking.results.importers import ResultsFile
 
-BATCH = 5_000  # of a tracker's results in one request: an interruption loses no more than this
+BATCH_SIZE = 5_000  # of a tracker's results in one request: an interruption loses no more than this
 
 
-class Contributions:
-    def __init__(self, connection: Connection, datasets: Datasets, progress: bool) -> None:
+class ResultSender:
+    def __init__(self, connection: Connection, datasets: DatasetResolver, progress: bool) -> None:
         self._connection, self.datasets, self.progress = connection, datasets, progress
 
     def metrics(self) -> list[Metric]:
@@ -49,7 +49,10 @@ class Contributions:
         return from_json(Receipt, self._connection.post("evaluations/", body))
 
     def import_file(
-        self, path: str | os.PathLike[str], dataset: Reference | None, fields: Mapping[str, Any]
+        self,
+        path: str | os.PathLike[str],
+        dataset: DatasetReference | None,
+        fields: Mapping[str, Any],
     ) -> ImportReceipt:
         fields = dict(fields)
         if dataset is not None:  # text may be a name that only the file has
@@ -68,10 +71,10 @@ class Contributions:
         """Add to the import of this name whatever it lacks. `dataset` is for all of them."""
         results = self._placed(read.results, dataset)
         replies = []
-        with Progress(f"Importing {name}", self.progress and len(results) > BATCH) as progress:
-            for first in range(0, len(results), BATCH):
+        with Progress(f"Importing {name}", self.progress and len(results) > BATCH_SIZE) as progress:
+            for first in range(0, len(results), BATCH_SIZE):
                 progress.update(first / len(results), f"{first:,} of {len(results):,} results")
-                batch = list(map(to_json, results[first : first + BATCH]))
+                batch = list(map(to_json, results[first : first + BATCH_SIZE]))
                 body = {"name": name, "format": read.format, "results": batch, "dry_run": dry_run}
                 replies.append(self._connection.post("imports/", body))
 

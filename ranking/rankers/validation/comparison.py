@@ -8,7 +8,7 @@ from ranking.rankers.evidence import Evidence
 from ranking.rankers.holdout import group_folds, held_out_scores
 from ranking.rankers.ranker import Fit
 from ranking.rankers.validation.measures import Outcomes, group_means, judge, summarise
-from ranking.rankers.validation.report import Measures, Report
+from ranking.rankers.validation.report import Measures, ValidationReport
 
 MIN_GROUPS = 2
 
@@ -22,7 +22,7 @@ _SIZES = {
 
 def run_contest(
     evidence: Evidence, methods: Mapping[str, Fit], metric: str, level: str, folds: int
-) -> Report:
+) -> ValidationReport:
     """`evidence` is already at `level`, and has at least `MIN_GROUPS` groups."""
     held = group_folds(evidence, folds)
     outcomes = {
@@ -35,7 +35,7 @@ def run_contest(
     size = evidence.features.rows
     sizes = {label: (low <= size) & (size < high) for label, (low, high) in _SIZES.items()}
     origins = {"team": ~evidence.starter, "starter": evidence.starter}
-    return Report(
+    return ValidationReport(
         metric,
         level,
         evidence.dataset_count,

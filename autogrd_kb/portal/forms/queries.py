@@ -40,7 +40,7 @@ def offered_metrics(request: Request) -> QuerySet[Metric]:
     return Metric.objects.offered(request.user) | Metric.objects.filter(name=named)
 
 
-class Switches(forms.Form):
+class QueryForm(forms.Form):
     """A value that makes no sense is reported beside its control, and otherwise ignored."""
 
     tucked: tuple[str, ...] = ()  # the fields behind "More filters"
@@ -57,7 +57,7 @@ class Switches(forms.Form):
         return any(name in self.data for name in self.tucked)
 
 
-class MetricSwitch(Switches):
+class MetricQueryForm(QueryForm):
     metric = choice("Metric", [])
 
     def __init__(
@@ -73,14 +73,14 @@ class MetricSwitch(Switches):
         return self._metrics[self.chosen.get("metric", self._default)]
 
 
-class LevelSwitch(MetricSwitch):
+class LevelQueryForm(MetricQueryForm):
     level = choice("Compare", [("algorithm", "Algorithms"), ("family", "Families")])
 
     def chosen_level(self) -> str:
         return self.chosen.get("level", "algorithm")
 
 
-class QuestionSwitches(MetricSwitch):
+class AdviceQueryForm(MetricQueryForm):
     family = choice("Family", [])
     within = choice(
         "Time for one fit",
@@ -105,17 +105,17 @@ class QuestionSwitches(MetricSwitch):
         )
 
 
-class GroupSwitch(MetricSwitch):
+class GroupQueryForm(MetricQueryForm):
     name = forms.CharField(required=False, widget=forms.HiddenInput)
 
 
-class TrialSwitches(MetricSwitch):
+class TrialsQueryForm(MetricQueryForm):
     def __init__(self, request: Request, task: str, algorithms: Iterable[str]) -> None:
         super().__init__(request, task)
         self.fields["algorithm"] = choice("Algorithm", [(n, n) for n in algorithms], "Choose…")
 
 
-class PairSwitches(Switches):
+class ComparisonQueryForm(QueryForm):
     metric = forms.CharField(widget=forms.HiddenInput)
     protocol = forms.CharField(widget=forms.HiddenInput)
 
