@@ -13,12 +13,14 @@ from autogrd_kb.accounts.forms import AdminLoginForm
 from autogrd_kb.accounts.models import (
     Action,
     AuditEvent,
+    DeletedRecord,
     Invitation,
     LoginFailure,
     Role,
     Token,
     User,
 )
+from autogrd_kb.accounts.references import texts_for
 from autogrd_kb.accounts.tokens import revoke_token
 
 admin.site.site_header = admin.site.site_title = "AutoGRD KB admin"
@@ -104,4 +106,18 @@ class AuditEventAdmin(RecordAdmin):
     list_display = ["created_at", "actor", "action", "subject", "detail"]
     list_select_related = ["actor"]
     list_filter = ["action", "created_at"]
-    search_fields = ["subject", "detail", "actor__username"]
+    search_fields = ["subject_parts", "detail_parts", "actor__username", "=dataset_id"]
+    fields = readonly_fields = [*list_display, "dataset_id"]
+
+    def subject(self, event: AuditEvent) -> str:
+        return texts_for(None, [event.subject_parts])[0]
+
+    def detail(self, event: AuditEvent) -> str:
+        return texts_for(None, [event.detail_parts])[0]
+
+
+@admin.register(DeletedRecord)
+class DeletedRecordAdmin(RecordAdmin):
+    list_display = ["name", "model", "record_id", "merged_into"]
+    list_filter = ["model"]
+    search_fields = ["name"]

@@ -196,8 +196,9 @@ class AuditEvent(models.Model):
     )
     # An `Action`. The field lists no choices, so that a new one needs no migration.
     action = models.CharField(max_length=32)
-    subject = models.CharField(max_length=200, help_text="The name of what was acted on.")
-    detail = models.TextField(blank=True)
+    # Text and references, which `audit.lines_for` puts into words.
+    subject_parts = models.JSONField(default=list, help_text="What was acted on.")
+    detail_parts = models.JSONField(default=list, blank=True)
     # Not a foreign key: the trail outlives the dataset.
     dataset_id = models.BigIntegerField(null=True, blank=True, db_index=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -206,7 +207,24 @@ class AuditEvent(models.Model):
         ordering = ["-id"]
 
     def __str__(self) -> str:
-        return f"{self.get_action_display()}: {self.subject}"
+        return f"Event {self.pk}: {self.get_action_display()}"
 
     def get_action_display(self) -> str:
         return dict(Action.choices).get(self.action, self.action)
+
+
+class DeletedRecord(models.Model):
+    """What is left of a record that others may refer to. Only admins read its name."""
+
+    model = models.CharField(max_length=100)
+    record_id = models.BigIntegerField()
+    name = models.TextField()
+    merged_into = models.BigIntegerField(
+        null=True, blank=True, help_text="The id of the record that took its place."
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="deleted_once", fields=["model", "record_id"])]
+
+    def __str__(self) -> str:
+        return f"Deleted {self.model} {self.record_id}"

@@ -68,7 +68,7 @@ def pin(admin: User | None, model: TrainedModel) -> None:
     if not TrainedModel.objects.filter(pk=model.pk, damaged=False).exists():
         raise InputError(f"The model {model} is damaged. Pin another version.")
     _serve(model.metric, model, pinned=True)
-    audit.record(admin, Action.MODEL_PINNED, model)
+    audit.record(admin, Action.MODEL_PINNED, str(model))
 
 
 @transaction.atomic
@@ -78,7 +78,7 @@ def unpin(admin: User | None, metric: Metric) -> None:
     _lock(metric)
     if pinned := TrainedModel.objects.filter(metric=metric, pinned=True).first():
         _serve(metric, newest_sound(metric))
-        audit.record(admin, Action.MODEL_UNPINNED, pinned)
+        audit.record(admin, Action.MODEL_UNPINNED, str(pinned))
 
 
 def retrain_models(admin: User | None, task: str | None = None) -> list[Job]:

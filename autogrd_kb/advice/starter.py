@@ -51,7 +51,7 @@ def include_starter(admin: User | None, pack: Pack | None = None) -> bool:
             _serve_prebuilt_models(task)
         state.version, state.left_out = pack.version, False
         state.save()
-        audit.record(admin, Action.STARTER_LOADED, state, f"{len(datasets):,} datasets")
+        audit.record(admin, Action.STARTER_LOADED, str(state), f"{len(datasets):,} datasets")
     return True
 
 

@@ -13,6 +13,7 @@ from autogrd_kb.accounts.models import Action, User
 from autogrd_kb.datasets import groups, relatives, signals
 from autogrd_kb.datasets.details import DETAILS, Details, set_tags
 from autogrd_kb.datasets.files import require_file
+from autogrd_kb.datasets.history import describe_changes
 from autogrd_kb.datasets.models import Dataset, Visibility
 from autogrd_kb.datasets.profiles import queue_profile
 from autogrd_kb.datasets.revisions import note_change, retrain
@@ -53,13 +54,10 @@ def update_dataset(user: User | None, dataset: Dataset, **details: Any) -> Datas
     lock(dataset)
     if not (changes := _changed_details(dataset, details)):
         return dataset
+    former = dataset.former_names.create(name=dataset.name) if "name" in changes else None
     _apply(user, dataset, changes)
-    now = Details.of(dataset)  # a group may have taken another name than was asked for
-    detail = ", ".join(
-        "notes edited" if name == "notes" else f"{name} set to {getattr(now, name)!r}"
-        for name in changes
-    )
-    audit.record(user, Action.DATASET_CHANGED, dataset, detail, dataset_id=dataset.pk)
+    detail = describe_changes(dataset, changes, former)
+    audit.record(user, Action.DATASET_CHANGED, dataset, *detail, dataset_id=dataset.pk)
     if "visibility" in changes:
         signals.visibility_changed.send(Dataset, dataset=dataset, user=user)
     if "visibility" in changes and dataset.task:

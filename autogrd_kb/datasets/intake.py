@@ -8,11 +8,18 @@ from django.db import transaction
 from django.db.models import Q
 
 from autogrd_kb.accounts import audit
-from autogrd_kb.accounts.models import Action, AuditEvent, User
+from autogrd_kb.accounts.models import Action, User
 from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.datasets import files, tables
 from autogrd_kb.datasets.details import Details, default_name, set_tags
-from autogrd_kb.datasets.models import Dataset, DatasetProfile, DatasetStatus, Origin, Visibility
+from autogrd_kb.datasets.models import (
+    Dataset,
+    DatasetProfile,
+    DatasetStatus,
+    FormerName,
+    Origin,
+    Visibility,
+)
 from autogrd_kb.datasets.profiles import queue_profile
 from autogrd_kb.datasets.relatives import join_duplicate
 from autogrd_kb.datasets.revisions import note_change
@@ -139,15 +146,16 @@ def _made_private(draft: Dataset, profile: Profile | None) -> list[Dataset]:
 
     A notebook that is run again still asks for what it asked then, and must not share them anew.
     """
-    once_so_named = AuditEvent.objects.filter(subject=draft.name, action__startswith="dataset.")
     hidden = Dataset.objects.filter(
-        owner=draft.owner, visibility=Visibility.PRIVATE, visibility_changed_at__isnull=False
+        Q(name=draft.name) | Q(pk__in=FormerName.objects.filter(name=draft.name).values("dataset")),
+        owner=draft.owner,
+        visibility=Visibility.PRIVATE,
+        visibility_changed_at__isnull=False,
     )
     return [
         earlier
         for earlier in hidden
-        if (_same_content(earlier, draft, profile) or _same_columns(earlier, draft))
-        and once_so_named.filter(dataset_id=earlier.pk).exists()
+        if _same_content(earlier, draft, profile) or _same_columns(earlier, draft)
     ]
 
 

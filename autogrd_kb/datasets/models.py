@@ -59,6 +59,11 @@ class DatasetQuerySet(models.QuerySet["Dataset"]):
     def visible_to(self, user: User | None) -> "DatasetQuerySet":
         return self.filter(visibility_filter(user))
 
+    def seen_with(self, dataset: "Dataset") -> "DatasetQuerySet":
+        """What all who now see `dataset` may see, and so what may bear on its advice."""
+        shared = Q(visibility=Visibility.TEAM)
+        return self.filter(shared if dataset.is_shared else shared | Q(owner=dataset.owner_id))
+
     def in_group(self, group: str) -> "DatasetQuerySet":
         """A group of the team's takes in no starter dataset that happens to share its name."""
         named = self.filter(Q(group=group) | Q(group="", name=group))
@@ -216,6 +221,22 @@ class Tag(models.Model):
     class Meta:
         ordering = ["name"]
         constraints = [models.UniqueConstraint(name="tag_once", fields=["dataset", "name"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class FormerNameQuerySet(models.QuerySet["FormerName"]):
+    def visible_to(self, user: User | None) -> "FormerNameQuerySet":
+        """Its owner may have renamed a dataset so as not to show what it was called."""
+        return self.all() if user is None or user.is_admin else self.filter(dataset__owner=user)
+
+
+class FormerName(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="former_names")
+    name = models.CharField(max_length=NAME_LENGTH)
+
+    objects = FormerNameQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.name

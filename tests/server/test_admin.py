@@ -5,7 +5,7 @@ import pytest
 from django.contrib.admin import site
 from django.urls import reverse
 
-from autogrd_kb.accounts.models import AuditEvent, User
+from autogrd_kb.accounts.models import User
 from autogrd_kb.advice.models import MetaRule, Split, TrainedModel
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.models import Algorithm, Evaluation, Metric
@@ -51,12 +51,12 @@ def test_a_job_is_cancelled_and_retried(browser, owner):
     assert [each.state for each in Job.objects.all()] == ["queued", "cancelled"]
 
 
-def test_editing_and_deleting_a_dataset_are_audited_and_retrain(browser, taught):
+def test_editing_and_deleting_a_dataset_are_audited_and_retrain(browser, admin, taught):
     form = {"name": "renamed", "group": "", "visibility": "private", "source": ""}
     browser.post(page(Dataset, "change", taught[0]), form)
     browser.post(page(Dataset, "delete", taught[1]), {"post": "yes"})
-    actions = AuditEvent.objects.filter(actor__username="ada").values_list("action", "subject")
-    assert list(actions[:2]) == [("dataset.deleted", "table-101"), ("dataset.changed", "renamed")]
+    actions = [(event["action"], event["subject"]) for event in admin.list("audit/", actor="ada")]
+    assert actions[:2] == [("dataset.deleted", "table-101"), ("dataset.changed", "renamed")]
     assert Job.objects.filter(kind="train", state="queued").exists()
 
 
@@ -75,9 +75,9 @@ def test_results_are_retracted_only_with_a_reason(browser, owner, dataset):
     assert not Evaluation.objects.live().exists()
 
 
-def test_a_role_change_is_audited_and_opens_the_admin_site(browser, owner):
+def test_a_role_change_is_audited_and_opens_the_admin_site(browser, admin, owner):
     act(browser, User, "make_admin", [owner.user.pk])
-    assert AuditEvent.objects.first().detail == "From contributor to admin"
+    assert admin.list("audit/")[0]["detail"] == "From contributor to admin"
     browser.force_login(owner.user)
     assert browser.get(reverse("admin:index")).status_code == 200
 

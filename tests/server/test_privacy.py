@@ -13,7 +13,6 @@ from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver, reverse
 
-from autogrd_kb.accounts.models import AuditEvent
 from autogrd_kb.datasets.models import Dataset
 from tests.harness.inline import run_jobs
 from tests.harness.receiver import Receiver
@@ -213,4 +212,3 @@ def test_a_shared_dataset_does_not_show_what_it_was_called_in_private(owner, tea
     assert "visibility set to" in seen
     assert SECRET not in seen
     assert SECRET in seen_by(owner)
-    assert AuditEvent.objects.filter(subject=SECRET).exists()

@@ -1,3 +1,5 @@
+from typing import Any
+
 import django_filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
@@ -5,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from autogrd_kb.accounts.audit import AuditLine, lines_for
 from autogrd_kb.accounts.models import Action, AuditEvent, Role, Scope, Token
 from autogrd_kb.accounts.rights import require_admin
 from autogrd_kb.api.access import user_of
@@ -27,14 +30,14 @@ class Me(APIView):
         return Response({"username": user.username, "role": user.role, "scope": scope})
 
 
-class AuditEventSerializer(serializers.ModelSerializer):
-    actor = serializers.CharField(source="actor.username", allow_null=True)
+class AuditEventSerializer(serializers.Serializer):
+    id = serializers.IntegerField(read_only=True)
+    actor = serializers.CharField(allow_null=True)
     action = serializers.ChoiceField(Action.choices)
+    subject = serializers.CharField(max_length=200, help_text="The name of what was acted on.")
+    detail = serializers.CharField(required=False, allow_blank=True)
     dataset = serializers.IntegerField(source="dataset_id", allow_null=True)
-
-    class Meta:
-        model = AuditEvent
-        fields = ["id", "actor", "action", "subject", "detail", "dataset", "created_at"]
+    created_at = serializers.DateTimeField(required=False)
 
 
 class AuditFilter(django_filters.FilterSet):
@@ -53,3 +56,6 @@ class Audit(mixins.ListModelMixin, Endpoint):
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
         require_admin(self.user)
+
+    def paginate_queryset(self, queryset: Any) -> list[AuditLine]:
+        return list(lines_for(self.user, super().paginate_queryset(queryset)))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
+from django.apps import apps
 from django.contrib.sessions.models import Session
 from django.core.exceptions import SuspiciousFileOperation, ValidationError
 from django.core.files import File
@@ -17,7 +18,7 @@ from django.db import DEFAULT_DB_ALIAS, DataError, IntegrityError, connection, t
 from django.db.models import Max, Model
 from tqdm import tqdm
 
-from autogrd_kb.accounts.models import AuditEvent, User
+from autogrd_kb.accounts.models import DeletedRecord, User
 from autogrd_kb.datasets.files import hash_of
 from autogrd_kb.datasets.models import Dataset, Origin
 from autogrd_kb.evaluations.models import Evaluation, Source
@@ -109,16 +110,23 @@ def _empty(models: list[type[Model]]) -> None:
 
 
 def _continue_ids(models: list[type[Model]]) -> None:
-    """The audit trail and old models remember deleted datasets, so their ids stay taken."""
-    highest = AuditEvent.objects.aggregate(id=Max("dataset_id"))["id"] or 0
-    marker = None
-    if highest and not Dataset.objects.filter(pk__gte=highest).exists():
-        marker = Dataset.objects.create(pk=highest, name="deleted")
+    """Events, advice and old models refer to deleted records, so their ids stay taken."""
+    deleted = DeletedRecord.objects.values_list("model").annotate(Max("record_id"))
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)
-    if marker:
-        marker.delete()
+        for label, highest in deleted:
+            model = apps.get_model(label)
+            if model._base_manager.filter(pk__gte=highest).exists():
+                continue
+            table = model._meta.db_table
+            if connection.vendor == "postgresql":
+                cursor.execute(
+                    "SELECT setval(pg_get_serial_sequence(%s, 'id'), %s)", [table, highest]
+                )
+            else:
+                cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+                cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, highest])
 
 
 def _load_files(archive: ZipFile, undo: ExitStack) -> None:

@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.http import HttpResponseBase
 from django.shortcuts import redirect, render
 
+from autogrd_kb.accounts.audit import lines_for
 from autogrd_kb.advice.cache import cached
 from autogrd_kb.datasets import changes
 from autogrd_kb.datasets.details import tags_in_use
@@ -43,7 +44,7 @@ def detail(request: Request, pk: int) -> HttpResponseBase:
     if wanted := wanted_export(request):
         return _export(request, dataset, profile, boards.all if boards else [], wanted)
     context = dataset_context(request, dataset) | {
-        "events": events_for(user).filter(dataset_id=pk)[:EVENTS_SHOWN],
+        "events": list(lines_for(user, events_for(user).filter(dataset_id=pk)[:EVENTS_SHOWN])),
         "columns": dataset.columns[:COLUMNS_SHOWN],
         **(_leaderboard(request, dataset, boards) if boards else {}),
     }

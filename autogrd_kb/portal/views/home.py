@@ -1,11 +1,13 @@
 """The first page, and the list of who contributed what."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 
 from django.db.models import Count, Q
 from django.http import HttpResponseBase
 from django.shortcuts import render
 
+from autogrd_kb.accounts.audit import lines_for
 from autogrd_kb.accounts.models import User
 from autogrd_kb.advice.cache import cached
 from autogrd_kb.advice.models import TrainedModel
@@ -14,7 +16,7 @@ from autogrd_kb.datasets.models import Dataset, DatasetStatus, Origin
 from autogrd_kb.evaluations.models import Evaluation
 from autogrd_kb.portal.access import Request, page, visible_dataset
 from autogrd_kb.portal.forms.filters import ActivityFilters
-from autogrd_kb.portal.lists import export_query, paged, wanted_export
+from autogrd_kb.portal.lists import export, paged, wanted_export
 from ranking.vocabulary.metrics import DEFAULT_METRICS
 
 EVENTS_SHOWN = 6
@@ -42,7 +44,7 @@ def home(request: Request) -> HttpResponseBase:
     served = TrainedModel.objects.filter(served=True, metric__name__in=DEFAULT_METRICS.values())
     context = {
         "holdings": cached(user, "holdings", lambda: _holdings(user)),
-        "events": events_for(user)[:EVENTS_SHOWN],
+        "events": list(lines_for(user, events_for(user)[:EVENTS_SHOWN])),
         "records": [
             (model, _record(model.reports["algorithm"]["methods"]))
             for model in served.select_related("metric").order_by("metric")
@@ -59,9 +61,11 @@ def activity(request: Request) -> HttpResponseBase:
         dataset = visible_dataset(request, pk)
         events = events.filter(dataset_id=pk)
     if wanted_export(request):
-        columns = ["created_at", "actor__username", "action", "dataset", "detail"]
-        return export_query("activity", events, columns)
-    context = {"page": paged(request, events), "dataset": dataset}
+        columns = ["created_at", "actor", "action", "dataset", "detail"]
+        lines = lines_for(request.user, events.iterator())
+        return export("activity", columns, map(attrgetter(*columns), lines))
+    shown = paged(request, events)
+    context = {"page": shown, "events": list(lines_for(request.user, shown)), "dataset": dataset}
     return render(request, "portal/activity.html", context)
 
 
