@@ -18,7 +18,7 @@ def main(queue: str, processes: int | None) -> None:
     """Run evaluations and fits (evaluate), or every other kind of job (main)."""
     cores = thread_count()
     if queue == "main":
-        processes = processes or min(2, cores)  # so that a long retraining holds up no upload
+        processes = processes or 2  # so that a long retraining holds up no upload or prediction
         threads = max(1, cores // processes)
     else:
         processes, threads = processes or max(1, cores // 2), 1

@@ -36,12 +36,22 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.exclude(state__in=UNFINISHED)
 
     def due(self) -> Self:
-        """Queued jobs that a worker may start now. Jobs that share a key take turns."""
-        twins = Job.objects.filter(
-            state=State.RUNNING, kind=models.OuterRef("kind"), key=models.OuterRef("key")
+        """Queued jobs that a worker may start now. Jobs that share a key take turns.
+
+        So do all retrainings, which leaves a process for the jobs that someone is waiting for.
+        They go oldest first, so that two workers who ask at once cannot each start one.
+        """
+        running, ready = (
+            Q(state=State.RUNNING),
+            Q(state=State.QUEUED, run_after__lte=timezone.now()),
         )
+        same_kind = Job.objects.filter(kind=models.OuterRef("kind"))
+        twins = same_kind.filter(running, key=models.OuterRef("key"))
+        ahead = same_kind.filter(running | ready & Q(pk__lt=models.OuterRef("pk")))
         return self.filter(
-            Q(key="") | ~models.Exists(twins), state=State.QUEUED, run_after__lte=timezone.now()
+            ready,
+            Q(key="") | ~models.Exists(twins),
+            ~Q(kind=JobKind.TRAIN) | ~models.Exists(ahead),
         )
 
     def visible_to(self, user: Any) -> Self:

@@ -101,3 +101,13 @@ def test_orderly_restarts_use_up_no_attempts(job):
         assert claim(job.pk, "worker")
         hand_back(Job.objects.all())
     assert Job.objects.values_list("state", "attempts").get() == (State.QUEUED, 0)
+
+
+def test_retrainings_take_turns_so_that_a_prediction_finds_a_free_process(work):
+    first, second = (enqueue(JobKind.TRAIN, key=task) for task in ("classification", "regression"))
+    prediction = enqueue(JobKind.PREDICT)
+    assert claim(second.pk, "worker") is None
+    assert claim(first.pk, "worker")
+    assert list(Job.objects.due()) == [prediction]
+    cancel(first)
+    assert claim(second.pk, "worker")
