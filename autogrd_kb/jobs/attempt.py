@@ -17,6 +17,10 @@ class AttemptSuperseded(Exception):
 class TryAgain(Exception):
     """The attempt failed for a reason outside the code, which the message gives."""
 
+    def __init__(self, reason: str, *, after_seconds: float = 0) -> None:
+        super().__init__(reason)
+        self.after_seconds = after_seconds  # the shortest pause before the next attempt
+
 
 class Attempt:
     """One worker's go at one job."""

@@ -68,7 +68,7 @@ def run(attempt: Attempt) -> None:
         elif isinstance(error, InputError):
             record_failure(attempt.row(), str(error), final=True)
         elif isinstance(error, TryAgain):
-            record_failure(attempt.row(), str(error))
+            record_failure(attempt.row(), str(error), least_pause=error.after_seconds)
         else:
             logger.exception("Job crashed.")
             record_failure(attempt.row(), _reason(error))
@@ -90,7 +90,9 @@ def _record_success(attempt: Attempt) -> bool:
 
 
 @transaction.atomic
-def record_failure(jobs: JobQuerySet, reason: str, *, final: bool = False) -> None:
+def record_failure(
+    jobs: JobQuerySet, reason: str, *, final: bool = False, least_pause: float = 0
+) -> None:
     """End the running attempts at these jobs: queue each again, or fail it if that was its last."""
     for job in jobs.filter(state=State.RUNNING).select_for_update():
         handler = handler_for(job.kind)
@@ -100,7 +102,8 @@ def record_failure(jobs: JobQuerySet, reason: str, *, final: bool = False) -> No
             job.state, job.finished_at = State.FAILED, timezone.now()
         else:
             job.state, job.stage, job.progress = State.QUEUED, "", 0
-            job.run_after = timezone.now() + timedelta(seconds=handler.pauses[job.attempts - 1])
+            pause = max(handler.pauses[job.attempts - 1], least_pause)
+            job.run_after = timezone.now() + timedelta(seconds=pause)
         job.save()
         with working_on(job.request_id, job.pk):
             logger.warning("Attempt failed: %s", reason, extra={"state": job.state})

@@ -10,8 +10,8 @@ from autogrd_kb.webhooks.subscriptions import remove_webhook
 @admin.register(Webhook)
 class WebhookAdmin(RecordAdmin):
     # Neither the secret nor the whole address, whose path is often a secret too.
-    fields = ["host", "owner", "events", "form", "created_at"]
-    list_display = ["host", "owner", "events", "created_at"]
+    fields = ["host", "owner", "events", "form", "created_at", "paused_until", "disabled_at"]
+    list_display = ["id", "host", "owner", "events", "created_at"]
     list_select_related = ["owner"]
     search_fields = ["owner__username"]
     actions = ["remove"]

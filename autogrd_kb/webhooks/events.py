@@ -69,7 +69,8 @@ def _tell(message: Message, webhooks: QuerySet[Webhook]) -> None:
 
 @transaction.atomic
 def queue_delivery(delivery: Delivery) -> Delivery:
-    delivery.job = job = enqueue(JobKind.WEBHOOK, owner=delivery.webhook.owner)
+    webhook = delivery.webhook
+    delivery.job = job = enqueue(JobKind.WEBHOOK, owner=webhook.owner, delay=webhook.seconds_paused)
     delivery.save()
     Job.objects.filter(pk=job.pk).update(payload={"delivery": delivery.pk})
     return delivery

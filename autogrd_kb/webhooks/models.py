@@ -1,4 +1,5 @@
 import base64
+import re
 import secrets
 import uuid
 from datetime import datetime
@@ -14,7 +15,10 @@ from autogrd_kb.datasets.models import Dataset, Visibility
 from autogrd_kb.jobs.models import Job, State
 
 URL_LENGTH = 2_000
+NAME_LENGTH = 100
 SECRET_PREFIX = "whsec_"
+DISABLED = "Its receiver answered 410 Gone, so this webhook is off. To resume, add it again."
+_TOKEN = re.compile(r"[\w%~+-]{12,}(?=[\w%~+-]{4})")  # all but the end of a long word
 
 
 class Event(models.TextChoices):
@@ -39,17 +43,24 @@ class WebhookQuerySet(models.QuerySet["Webhook"]):
 
     def hearing_of(self, dataset: Dataset | None) -> Self:
         """An admin may look at another's private dataset, but not have it sent elsewhere."""
-        active = self.filter(owner__is_active=True)
+        active = self.filter(owner__is_active=True, disabled_at=None)
         return active if not dataset or dataset.is_shared else active.filter(owner=dataset.owner_id)
 
 
 class Webhook(models.Model):
     owner = models.ForeignKey(User, models.CASCADE, related_name="webhooks")
+    name = models.CharField(max_length=NAME_LENGTH, blank=True, default="")
     url = models.CharField(max_length=URL_LENGTH)
     events = models.JSONField(default=list)
     form = models.CharField(max_length=8, choices=Form, default=Form.JSON)
     secret = models.CharField(max_length=64)  # not hashed: signing needs the secret itself
     created_at = models.DateTimeField(default=timezone.now)
+    paused_until = models.DateTimeField(
+        null=True, blank=True, help_text="As the receiver asked with Retry-After."
+    )
+    disabled_at = models.DateTimeField(
+        null=True, blank=True, help_text="When the receiver answered 410 Gone."
+    )
 
     objects = WebhookQuerySet.as_manager()
 
@@ -58,11 +69,21 @@ class Webhook(models.Model):
         constraints = [models.UniqueConstraint(name="webhook_once", fields=["owner", "url"])]
 
     def __str__(self) -> str:
-        return f"Webhook to {self.host}"
+        return f"Webhook {self.pk} to {self.host}"
 
     @property
     def host(self) -> str:
         return urlsplit(self.url).netloc
+
+    @property
+    def short_url(self) -> str:
+        """Enough for its owner to know it by, without the token that a path often holds."""
+        return self.host + _TOKEN.sub("…", self.url.partition(self.host)[2])
+
+    @property
+    def seconds_paused(self) -> float:
+        now = timezone.now()
+        return max(0.0, ((self.paused_until or now) - now).total_seconds())
 
 
 class DeliveryManager(models.Manager["Delivery"]):

@@ -1,6 +1,7 @@
 """Add, try and remove a member's webhooks."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -14,7 +15,7 @@ from autogrd_kb.jobs.queue import cancel
 from autogrd_kb.webhooks.events import queue_delivery
 from autogrd_kb.webhooks.hosts import allowed_url
 from autogrd_kb.webhooks.messages import Message
-from autogrd_kb.webhooks.models import Delivery, Event, Form, Webhook, new_secret
+from autogrd_kb.webhooks.models import DISABLED, Delivery, Event, Form, Webhook, new_secret
 from ranking.vocabulary.errors import InputError
 
 MAX_WEBHOOKS = 20  # of one member
@@ -22,8 +23,10 @@ MAX_PENDING = 100  # of one webhook, beyond which none can be added by hand
 
 
 @transaction.atomic
-def add_webhook(user: User, url: str, events: Iterable[str], form: str | None = None) -> Webhook:
-    """The same address again is the same webhook, with these events."""
+def add_webhook(
+    user: User, url: str, events: Iterable[str], form: str | None = None, name: str = ""
+) -> tuple[Webhook, bool]:
+    """The webhook, and whether it is new. The same address again changes it and switches it on."""
     require_contributor(user)
     address, chosen = allowed_url(url), sorted(set(events))
     if not chosen or set(chosen) - set(Event.values):
@@ -33,12 +36,19 @@ def add_webhook(user: User, url: str, events: Iterable[str], form: str | None = 
         raise InputError(f"A webhook's form is {' or '.join(Form.values)}.")
     if user.webhooks.exclude(url=str(address)).count() >= MAX_WEBHOOKS:
         raise InputError(f"You have {MAX_WEBHOOKS} webhooks, which is the limit. Remove one.")
-    fields = {"events": chosen, "form": form}
-    webhook, _ = Webhook.objects.update_or_create(
+    fields: dict[str, Any] = {
+        "events": chosen,
+        "form": form,
+        "disabled_at": None,
+        "paused_until": None,
+    }
+    if name:
+        fields["name"] = name
+    webhook, created = Webhook.objects.update_or_create(
         fields, fields | {"secret": new_secret()}, owner=user, url=str(address)
     )
     audit.record(user, Action.WEBHOOK_ADDED, webhook, ", ".join(chosen))
-    return webhook
+    return webhook, created
 
 
 @transaction.atomic
@@ -68,6 +78,8 @@ def _by_hand(user: User, delivery: Delivery) -> Delivery:
     require_contributor(user)
     _require_owner(user, delivery.webhook)
     allowed_url(delivery.webhook.url)
+    if delivery.webhook.disabled_at:
+        raise InputError(DISABLED)
     if delivery.webhook.deliveries.filter(job__state__in=UNFINISHED).count() >= MAX_PENDING:
         raise QueueFull(f"This webhook has {MAX_PENDING} deliveries waiting. Mend its receiver.")
     return queue_delivery(delivery)

@@ -30,3 +30,14 @@ def test_a_webhook_is_added_tried_and_removed_by_its_owner_alone(owner, teammate
     assert teammate.post(f"{PAGE}{webhook.pk}/remove/").status_code == 404
     owner.post(f"{PAGE}{webhook.pk}/remove/")
     assert "You have no webhooks" in owner.read(PAGE)
+
+
+def test_webhooks_on_one_host_are_told_apart_without_showing_a_secret(owner, settings):
+    settings.WEBHOOK_HOSTS = ["chat.test"]  # nothing is sent: no event follows
+    team, alerts = (f"https://chat.test/hooks/{'x' * 20}{end}" for end in ("aB3d", "Zz91"))
+    owner.post(PAGE, url=team, events="job.done")
+    owner.post(PAGE, url=alerts, events="job.failed", name="#alerts")
+    again = owner.post(PAGE, url=team, events="best.changed").text
+    for shown in ("chat.test/hooks/…aB3d", "chat.test/hooks/…Zz91", "#alerts", "keeps its secret"):
+        assert shown in again
+    assert "whsec_" not in again

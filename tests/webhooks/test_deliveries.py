@@ -1,10 +1,14 @@
 import json
+from datetime import timedelta
+from email.utils import format_datetime
 
 import pytest
+from django.utils import timezone
 from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
 from autogrd_kb.datasets.tables import read_dataset
+from autogrd_kb.jobs import execution
 from autogrd_kb.jobs.models import Job
 from autogrd_kb.webhooks import deliveries
 from autogrd_kb.webhooks.models import Delivery
@@ -16,9 +20,9 @@ from tests.server.cast import expect
 EVENTS = ["job.done", "job.failed", "best.changed"]
 
 
-def subscribe(person, receiver, events=EVENTS, **fields):
+def subscribe(person, receiver, events=EVENTS, status=201, **fields):
     url = f"{receiver.url}/{person.user.username}"
-    return expect(person.post("webhooks/", {"url": url, "events": events, **fields}), 201)
+    return expect(person.post("webhooks/", {"url": url, "events": events, **fields}), status)
 
 
 def heard(receiver):
@@ -105,6 +109,44 @@ def test_a_failed_delivery_is_logged_and_can_be_sent_again(owner, receiver, stat
     assert [each.state for each in Delivery.objects.all()] == ["delivered", "failed"]
 
 
+@pytest.mark.parametrize(
+    ("header", "seconds"),
+    [
+        (lambda: "600", 600),
+        (lambda: format_datetime(timezone.now() + timedelta(hours=1), usegmt=True), 3600),
+        (lambda: "9" * 400, 24 * 3600),
+        (lambda: "soon", 0),
+    ],
+)
+def test_retry_after_holds_back_every_message_to_that_receiver(owner, receiver, header, seconds):
+    path = f"webhooks/{subscribe(owner, receiver)['id']}/test/"
+    refused, _waiting = (expect(owner.post(path), 202) for _ in range(2))
+    receiver.answer = lambda request: (429, {"Retry-After": header()}, b"")
+    execution.run(execution.claim(refused["job"], "test"))
+    expect(owner.post(path), 202)
+    now = timezone.now()
+    waits = [(job.run_after - now).total_seconds() for job in Job.objects.filter(state="queued")]
+    assert waits == pytest.approx([seconds] * 3, abs=60)
+
+
+def test_a_receiver_that_is_gone_hears_no_more_until_it_is_added_again(owner, receiver):
+    path = f"webhooks/{subscribe(owner, receiver)['id']}/"
+    dataset = owner.add_profile()
+    owner.submit(dataset, {"svm": 0.7})
+    owner.submit(dataset, {"knn": 0.8})
+    receiver.answer = lambda request: 410
+    assert len(heard(receiver)) == 1
+    owner.submit(dataset, {"xgboost": 0.9})
+    assert ["410 Gone" in each["error"] for each in owner.list(path + "deliveries/")] == [True] * 2
+    assert expect(owner.get(path), 200)["disabled_at"]
+    expect(owner.post(path + "test/"), 400)
+
+    receiver.answer = lambda request: 200
+    subscribe(owner, receiver, status=200)
+    owner.submit(dataset, {"lda": 0.95})
+    assert len(heard(receiver)) == 2
+
+
 def test_a_silent_receiver_does_not_keep_the_worker(owner, receiver, monkeypatch):
     monkeypatch.setattr(deliveries, "TIMEOUT_SECONDS", 0.05)
     receiver.answer = lambda request: None
@@ -162,6 +204,8 @@ def test_a_webhook_and_its_jobs_are_its_owners_alone(owner, teammate, admin, rec
     expect(teammate.get(f"jobs/{entry['job']}/"), 404)
 
 
-def test_the_same_address_again_is_the_same_webhook(owner, receiver):
-    first, again = subscribe(owner, receiver), subscribe(owner, receiver, ["job.done"])
-    assert again == first | {"events": ["job.done"]}
+def test_the_same_address_again_changes_the_webhook_and_does_not_show_its_secret(owner, receiver):
+    first = subscribe(owner, receiver, name="CI")
+    secret = first.pop("secret")
+    assert subscribe(owner, receiver, ["job.done"], status=200) == first | {"events": ["job.done"]}
+    assert owner.user.webhooks.get().secret == secret

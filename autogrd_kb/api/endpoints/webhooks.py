@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from autogrd_kb.api.endpoints.base import Endpoint
 from autogrd_kb.api.fields import Input
 from autogrd_kb.webhooks import subscriptions
-from autogrd_kb.webhooks.models import Delivery, Event, Form, Webhook
+from autogrd_kb.webhooks.models import NAME_LENGTH, Delivery, Event, Form, Webhook
 
 
 class SubscriptionSerializer(Input):
@@ -16,6 +16,7 @@ class SubscriptionSerializer(Input):
     form = serializers.ChoiceField(
         Form.values, required=False, help_text="By default, by the host."
     )
+    name = serializers.CharField(max_length=NAME_LENGTH, required=False, allow_blank=True)
 
 
 class WebhookSerializer(serializers.ModelSerializer):
@@ -23,7 +24,16 @@ class WebhookSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Webhook
-        fields = ["id", "url", "events", "form", "created_at"]
+        fields = [
+            "id",
+            "name",
+            "url",
+            "events",
+            "form",
+            "created_at",
+            "paused_until",
+            "disabled_at",
+        ]
 
 
 class NewWebhookSerializer(WebhookSerializer):
@@ -44,11 +54,21 @@ class WebhookViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint)
     queryset = Webhook.objects.all()
     serializer_class = WebhookSerializer
 
-    @extend_schema(request=SubscriptionSerializer, responses={201: NewWebhookSerializer})
+    @extend_schema(
+        request=SubscriptionSerializer,
+        responses={200: WebhookSerializer, 201: NewWebhookSerializer},
+    )
     def create(self, request: Request) -> Response:
-        """Have events sent to an address. Only this reply has the secret that signs them."""
-        webhook = subscriptions.add_webhook(self.user, **SubscriptionSerializer.read(request.data))
-        return Response(NewWebhookSerializer(webhook).data, 201)
+        """Have events sent to an address. Only the first reply has the secret that signs them.
+
+        200: you have a webhook to this address, which is now changed and switched on.
+        """
+        webhook, created = subscriptions.add_webhook(
+            self.user, **SubscriptionSerializer.read(request.data)
+        )
+        if created:
+            return Response(NewWebhookSerializer(webhook).data, 201)
+        return Response(WebhookSerializer(webhook).data)
 
     def destroy(self, request: Request, pk: str) -> Response:
         """Remove it, with its log. What is waiting is not sent."""

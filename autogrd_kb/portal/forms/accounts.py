@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from autogrd_kb.accounts.models import Role, Scope
-from autogrd_kb.webhooks.models import Event, Form
+from autogrd_kb.webhooks.models import NAME_LENGTH, Event, Form
 
 
 class TokenForm(forms.Form):
@@ -23,6 +23,9 @@ class TokenForm(forms.Form):
 
 class WebhookForm(forms.Form):
     url = forms.CharField(label="Address", widget=forms.URLInput({"placeholder": "https://"}))
+    name = forms.CharField(
+        max_length=NAME_LENGTH, required=False, help_text="To know it by, such as its channel."
+    )
     events = forms.MultipleChoiceField(
         label="Tell it when",
         choices=Event,

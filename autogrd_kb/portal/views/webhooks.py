@@ -5,14 +5,14 @@ from operator import attrgetter
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 
 from autogrd_kb.portal.access import Request, action, form_page
 from autogrd_kb.portal.forms.accounts import WebhookForm
 from autogrd_kb.portal.lists import export, paged, wanted_export
 from autogrd_kb.portal.new_secret import redirect_with_secret, render_with_secret
 from autogrd_kb.webhooks import subscriptions
-from autogrd_kb.webhooks.models import Delivery, Webhook
+from autogrd_kb.webhooks.models import DISABLED, Delivery, Webhook
 from ranking.vocabulary.errors import InputError
 
 DELIVERIES_SHOWN = 15
@@ -28,16 +28,20 @@ def listing(request: Request) -> HttpResponseBase:
     form = WebhookForm(request.POST or None)
     if form.is_valid():
         try:
-            added = subscriptions.add_webhook(request.user, **form.cleaned_data)
+            webhook, created = subscriptions.add_webhook(request.user, **form.cleaned_data)
         except InputError as error:
             form.add_error(None, str(error))
         else:
-            return redirect_with_secret(request, added.secret)
+            if created:
+                return redirect_with_secret(request, webhook.secret)
+            messages.success(request, "Changed your webhook to this address. It keeps its secret.")
+            return redirect(request.path)
     shown = paged(request, deliveries.select_related("webhook"), DELIVERIES_SHOWN)
     context = {
         "form": form,
         "hosts": list(settings.WEBHOOK_HOSTS),
         "webhooks": own,
+        "disabled": DISABLED,
         "page": shown,
         "pending": any(delivery.state == "pending" for delivery in shown),
     }
