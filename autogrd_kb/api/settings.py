@@ -11,6 +11,8 @@ MAX_QUEUED_JOBS = int(os.environ.get("AUTOGRD_MAX_QUEUED_JOBS", 2_000))
 
 RETRAIN_DELAY_SECONDS = float(os.environ.get("AUTOGRD_RETRAIN_DELAY_SECONDS", 2))
 
+FILTERS_EMPTY_CHOICE_LABEL = "Any"
+
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "autogrd_kb.api.access.BearerAuthentication",

@@ -33,10 +33,10 @@ def test_datasets_are_searched_filtered_and_paged(owner, teammate):
     teammate.api.add_profile(99, "regression", name="Prices")
     assert "26–28 of 28" in owner.read("/datasets/", page=2)
     assert len(owner.download("/datasets/", page=2)) == 28
-    for filters in ({"q": "PRIC"}, {"q": "tom"}, {"task": "regression"}):
+    for filters in ({"search": "PRIC"}, {"owner": "Tom"}, {"task": "regression"}):
         assert column(owner.download("/datasets/", **filters), "name") == ["Prices"]
     assert column(teammate.download("/datasets/", whose="mine"), "name") == ["Prices"]
-    assert "No dataset matches" in owner.read("/datasets/", q="nothing")
+    assert "No dataset matches" in owner.read("/datasets/", search="nothing")
 
 
 def test_a_dataset_has_a_leaderboard_for_each_metric_and_protocol(owner, dataset):
@@ -85,7 +85,7 @@ def test_tags_and_notes_are_shown_searched_and_filtered(owner, teammate, dataset
     page = edit(owner, dataset, tags="Churn, EU", notes="Sampled in <b>March</b>")
     assert "Sampled in <b>March</b>" in text_of(page)
     assert links_on(page)["churn"] == "/datasets/?tag=churn"
-    for filters in ({"tag": "eu"}, {"q": "march"}, {"q": "CHURN"}):
+    for filters in ({"tag": "eu"}, {"search": "march"}, {"search": "CHURN"}):
         assert column(teammate.download("/datasets/", **filters), "name") == ["table-0"]
     assert teammate.download("/datasets/", tag="unused") == []
 

@@ -131,8 +131,10 @@ def test_the_number_of_queries_does_not_grow_with_the_rows(admin, owner, taught)
 
 @pytest.mark.parametrize("value", ["nonsense", "9" * 30, "-1", "\x00", "²"])
 def test_nonsense_in_an_address_is_ignored_or_not_found(admin, dataset, value):
-    names = "q metric level page order task whose state family within method split version id csv"
-    names += " tag author param since imported undo a b algorithm protocol from"
+    names = "search metric level page ordering task whose state family within method split version"
+    names += (
+        " id csv owner tag author param since until imported_in undo a b algorithm protocol from"
+    )
     query = dict.fromkeys(names.split(), value)
     pages = ["/datasets/", "/datasets/map/", "/results/", "/algorithms/", "/rules/", "/models/"]
     pages += ["/jobs/", f"/datasets/{dataset}/", f"/datasets/{dataset}/advice/", "/families/svm/"]

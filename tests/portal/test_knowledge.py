@@ -52,7 +52,7 @@ def test_a_chosen_metric_follows_the_links(owner, taught):
         owner.client.get(tabs["Overview"])
     )
     assert tabs["Meta-rules"] == "/rules/?metric=log_loss"
-    assert links_on(owner.get("/results/", q="svm", order="score"))["svm"].endswith(
+    assert links_on(owner.get("/results/", search="svm", ordering="score"))["svm"].endswith(
         "?metric=roc_auc"
     )
 

@@ -57,7 +57,7 @@ def test_retracting_all_that_match_spares_others_results_and_later_ones(owner, t
     owner.api.submit(dataset, {"svm": 0.8, "knn": 0.7}, protocol="leaky")
     owner.api.submit(dataset, {"svm": 0.8}, protocol="sound")
     teammate.api.submit(dataset, {"lda": 0.8}, protocol="leaky")
-    page = "/results/retract/?matching=1&q=leaky"
+    page = "/results/retract/?matching=1&search=leaky"
     newest = owner.client.get(page).context["newest"]
     owner.api.submit(dataset, {"mlp": 0.8}, protocol="leaky")
     assert "Retracted 2 results" in text_of(owner.post(page, reason="A leak", newest=newest))
@@ -138,7 +138,7 @@ def test_results_sort_by_score_and_filter_by_author_parameter_and_date(owner, te
     def shown(**filters):
         return [row.algorithm.name for row in owner.get("/results/", **filters).context["page"]]
 
-    assert shown(order="score") == ["svm", "lda", "knn"]
+    assert shown(ordering="score") == ["svm", "lda", "knn"]
     assert shown(author="Tom") == shown(param="C=10") == ["lda"]
     assert (len(shown(since="2001-01-01")), shown(until="2001-01-01")) == (3, [])
 
@@ -147,7 +147,10 @@ def test_retracting_the_starter_packs_results_comes_with_a_warning_and_a_way_bac
     pack = load_pack()
     include_starter(None, replace(pack, tables=pack.tables[:2]))
     admin.api.submit(dataset, {"random-forest": 0.9})
-    everything, page = Evaluation.objects.live().count(), "/results/retract/?matching=1&q=forest"
+    everything, page = (
+        Evaluation.objects.live().count(),
+        "/results/retract/?matching=1&search=forest",
+    )
     assert "are the starter pack's" in text_of(admin.client.get(page))
     assert "Retracted 1 result." in text_of(admin.post(page, reason="Mine", spare_starter=""))
 
@@ -155,5 +158,5 @@ def test_retracting_the_starter_packs_results_comes_with_a_warning_and_a_way_bac
     assert Evaluation.objects.live().count() < everything - 1
     admin.post(f"/results/restore/?{undo}")
     assert Evaluation.objects.live().count() == everything - 1
-    admin.post("/results/restore/?matching=1&state=gone")
+    admin.post("/results/restore/?matching=1&state=retracted")
     assert Evaluation.objects.live().count() == everything

@@ -1,8 +1,6 @@
 from dataclasses import asdict
 from typing import Any
 
-import django_filters
-from django.db.models import Q
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -15,39 +13,17 @@ from autogrd_kb.api.endpoints import dataset_serializers as shapes
 from autogrd_kb.api.endpoints.base import Endpoint
 from autogrd_kb.api.endpoints.jobs import JobSerializer
 from autogrd_kb.api.fields import PROFILE_SCHEMA
+from autogrd_kb.api.filters import DatasetFilter
 from autogrd_kb.api.parsers import JSONParser, MultiPartParser
 from autogrd_kb.datasets import changes
 from autogrd_kb.datasets.corrections import correct_dataset
-from autogrd_kb.datasets.details import DETAILS, Details, clean_tags
+from autogrd_kb.datasets.details import DETAILS, Details
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.datasets.files import open_stored
 from autogrd_kb.datasets.intake import add_profile, add_table
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.datasets.relatives import similar_datasets
 from autogrd_kb.datasets.tables import options_from_json
-
-
-class DatasetFilter(django_filters.FilterSet):
-    owner = django_filters.CharFilter("owner__username")
-    mine = django_filters.BooleanFilter(method="filter_mine")
-    search = django_filters.CharFilter(
-        method="filter_search", help_text="Words in the name, group, notes or tags."
-    )
-    tag = django_filters.CharFilter(method="filter_tag", help_text="Repeat it to ask for several.")
-
-    class Meta:
-        model = Dataset
-        fields = ["name", "task", "status", "group", "visibility", "origin"]
-
-    def filter_mine(self, queryset: Any, name: str, mine: bool) -> Any:
-        own = Q(owner=self.request.user)
-        return queryset.filter(own if mine else ~own)
-
-    def filter_search(self, queryset: Any, name: str, text: str) -> Any:
-        return queryset.search(text)
-
-    def filter_tag(self, queryset: Any, name: str, last: str) -> Any:
-        return queryset.tagged(*clean_tags(self.data.getlist(name)))
 
 
 class SimilarSerializer(serializers.Serializer):

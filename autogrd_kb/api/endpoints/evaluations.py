@@ -1,6 +1,5 @@
 from typing import Any
 
-import django_filters
 from django.http import Http404
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
 from rest_framework import mixins, serializers
@@ -9,10 +8,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from autogrd_kb.api.endpoints.base import Endpoint
-from autogrd_kb.api.fields import LARGEST_ID, IdFilter, Input, described
+from autogrd_kb.api.fields import LARGEST_ID, Input, described
+from autogrd_kb.api.filters import EvaluationFilter
 from autogrd_kb.evaluations import stories
 from autogrd_kb.evaluations.models import Evaluation, EvaluationQuerySet
-from autogrd_kb.evaluations.models.results import board_of
 from autogrd_kb.evaluations.retraction import restore, retract
 from autogrd_kb.evaluations.rows import VARIABLES
 from autogrd_kb.evaluations.store import store
@@ -53,56 +52,6 @@ class ReceiptSerializer(serializers.Serializer):
     superseded = serializers.IntegerField()
     new_algorithms = described(list[str])
     notes = described(list[str])
-
-
-class EvaluationFilter(django_filters.FilterSet):
-    dataset = IdFilter()
-    algorithm = django_filters.CharFilter("algorithm__name", "iexact")
-    family = django_filters.CharFilter("algorithm__family__name")
-    metric = django_filters.CharFilter("metric__name")
-    protocol = django_filters.CharFilter(method="filter_protocol")
-    submitter = django_filters.CharFilter("submitter__username")
-    author = django_filters.CharFilter("submitter__username", help_text="The same as `submitter`.")
-    supersedes = IdFilter()
-    tag = django_filters.CharFilter(method="filter_each", help_text="Repeat it to ask for several.")
-    param = django_filters.CharFilter(
-        method="filter_each", help_text="`max_depth` or `max_depth=4`. It can be repeated."
-    )
-    since = django_filters.IsoDateTimeFilter("created_at", "gte", help_text="A date or a time.")
-    until = django_filters.IsoDateTimeFilter(
-        method="filter_until", help_text="A time, or a date, which is included."
-    )
-    retracted = django_filters.BooleanFilter(
-        "retracted_at", "isnull", exclude=True, help_text="List the retracted ones instead."
-    )
-    ordering = django_filters.ChoiceFilter(
-        choices=[("score", "score")], method="sort", help_text="Best first, metric by metric."
-    )
-    imported_in = IdFilter("entry__record", help_text="The id of an import.")
-
-    class Meta:
-        model = Evaluation
-        fields = ["status", "source", "flag", "key"]
-
-    def filter_queryset(self, queryset: Any) -> Any:
-        wanted = queryset if self.form.cleaned_data["retracted"] else queryset.live()
-        return super().filter_queryset(wanted)
-
-    def filter_protocol(self, queryset: Any, name: str, protocol: str) -> Any:
-        return queryset.filter(board=board_of(protocol))
-
-    def filter_each(self, queryset: Any, name: str, last: str) -> Any:
-        for text in self.data.getlist(name)[:20]:
-            queryset = queryset.tagged(text) if name == "tag" else queryset.with_param(text)
-        return queryset
-
-    def filter_until(self, queryset: Any, name: str, moment: Any) -> Any:
-        if ":" in self.data[name]:
-            return queryset.filter(created_at__lte=moment)
-        return queryset.filter(created_at__date__lte=moment.date())
-
-    def sort(self, queryset: Any, name: str, order: str) -> Any:
-        return queryset.best_first()
 
 
 class AnnotationSerializer(Input):

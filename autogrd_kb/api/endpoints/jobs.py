@@ -1,4 +1,3 @@
-import django_filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
@@ -6,7 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from autogrd_kb.api.endpoints.base import Endpoint
-from autogrd_kb.api.fields import IdFilter
+from autogrd_kb.api.filters import JobFilter
 from autogrd_kb.jobs.control import cancel_job, retry_job
 from autogrd_kb.jobs.models import Job, JobKind
 
@@ -36,15 +35,6 @@ class JobSerializer(serializers.ModelSerializer):
 
     def get_algorithms(self, job: Job) -> list[str]:
         return job.payload.get("algorithms", [])
-
-
-class JobFilter(django_filters.FilterSet):
-    kind = django_filters.ChoiceFilter(choices=JobKind.choices)
-    dataset = IdFilter()
-
-    class Meta:
-        model = Job
-        fields = ["state"]
 
 
 class JobViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):

@@ -10,12 +10,11 @@ from django.template.loader import render_to_string
 from autogrd_kb.advice.cache import cached
 from autogrd_kb.advice.dataset_map import DatasetMap, MapPoint, dataset_map
 from autogrd_kb.advice.win_rates import win_rates
-from autogrd_kb.datasets.details import tags_in_use
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.models import Evaluation
 from autogrd_kb.portal.access import Request, page
 from autogrd_kb.portal.charts.dataset_map import map_plot
-from autogrd_kb.portal.forms.filters import DatasetFilters
+from autogrd_kb.portal.forms.filters import DatasetFilterForm
 from autogrd_kb.portal.forms.queries import MetricQueryForm
 from autogrd_kb.portal.lists import export_query, export_records, paged, wanted_export
 
@@ -27,8 +26,8 @@ _EXPORTED = (
 
 @page
 def listing(request: Request) -> HttpResponseBase:
-    filters = DatasetFilters(request.GET, tags_in_use(request.user))
-    datasets = filters.apply(Dataset.objects.visible_to(request.user), request.user)
+    filters = DatasetFilterForm(request)
+    datasets = filters.apply(Dataset.objects.visible_to(request.user))
     if wanted_export(request):
         return export_query("datasets", datasets, _EXPORTED.split())
     shown = paged(

@@ -15,8 +15,7 @@ from autogrd_kb.datasets.history import events_for
 from autogrd_kb.datasets.models import Dataset, DatasetStatus, Origin
 from autogrd_kb.evaluations.models import Evaluation
 from autogrd_kb.portal.access import Request, page, visible_dataset
-from autogrd_kb.portal.forms.filters import ActivityFilters
-from autogrd_kb.portal.lists import export, paged, wanted_export
+from autogrd_kb.portal.lists import export, ids_in, paged, wanted_export
 from ranking.vocabulary.metrics import DEFAULT_METRICS
 
 EVENTS_SHOWN = 6
@@ -57,9 +56,9 @@ def home(request: Request) -> HttpResponseBase:
 @page
 def activity(request: Request) -> HttpResponseBase:
     events, dataset = events_for(request.user), None
-    if pk := ActivityFilters(request.GET).chosen.get("dataset"):
-        dataset = visible_dataset(request, pk)
-        events = events.filter(dataset_id=pk)
+    if ids := ids_in(request.GET, "dataset"):
+        dataset = visible_dataset(request, ids[0])
+        events = events.filter(dataset_id=dataset.pk)
     if wanted_export(request):
         columns = ["created_at", "actor", "action", "dataset", "detail"]
         lines = lines_for(request.user, events.iterator())

@@ -9,7 +9,7 @@ from autogrd_kb.jobs.control import cancel_job, may_manage, retry_job
 from autogrd_kb.jobs.models import Job, State
 from autogrd_kb.jobs.presence import DUTIES, SWEEPER, present
 from autogrd_kb.portal.access import Request, action, page
-from autogrd_kb.portal.forms.filters import JobFilters
+from autogrd_kb.portal.forms.filters import JobFilterForm
 from autogrd_kb.portal.lists import export_query, paged, wanted_export
 
 DUTY_TITLES = {"main": "Profiles and training", "evaluate": "Runs and models", SWEEPER: "Recovery"}
@@ -21,9 +21,9 @@ _EXPORTED = (
 
 @page
 def listing(request: Request) -> HttpResponseBase:
-    filters = JobFilters(request.GET)
+    filters = JobFilterForm(request)
     visible = Job.objects.visible_to(request.user)
-    jobs = visible.filter(**filters.chosen)
+    jobs = filters.apply(visible)
     if wanted_export(request):
         return export_query("jobs", jobs, _EXPORTED.split())
     jobs = jobs.select_related("dataset", "owner").defer("dataset__columns", "dataset__layout")

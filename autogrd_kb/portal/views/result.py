@@ -18,7 +18,7 @@ from autogrd_kb.imports.models import Import
 from autogrd_kb.portal import suggestions
 from autogrd_kb.portal.access import Request, form_page, page, visible_dataset
 from autogrd_kb.portal.context import code_context, dataset_context
-from autogrd_kb.portal.forms.filters import ResultFilters
+from autogrd_kb.portal.forms.filters import ResultFilterForm
 from autogrd_kb.portal.forms.results import CorrectionForm, ResultForm, StoryForm
 from autogrd_kb.portal.templatetags.portal import some
 from ranking.results.problems import FieldError, RowsRefused
@@ -32,7 +32,7 @@ TRIALS_SHOWN = 50
 def new(request: Request) -> HttpResponseBase:
     user = request.user
     require_contributor(user)
-    pk = ResultFilters(request).chosen.get("dataset")
+    pk = ResultFilterForm(request).chosen.get("dataset")
     dataset = visible_dataset(request, pk) if pk else None
     initial = {name: request.GET.get(name) for name in ("metric", "protocol")}
     form = ResultForm(request.POST or None, dataset, initial=initial)

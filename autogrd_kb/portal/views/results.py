@@ -13,7 +13,7 @@ from autogrd_kb.evaluations.models import Evaluation, EvaluationQuerySet, Source
 from autogrd_kb.evaluations.retraction import restore, retract
 from autogrd_kb.portal.access import Request, action, form_page, page, visible_dataset
 from autogrd_kb.portal.context import dataset_context
-from autogrd_kb.portal.forms.filters import ResultFilters
+from autogrd_kb.portal.forms.filters import ResultFilterForm
 from autogrd_kb.portal.forms.results import RetractionForm
 from autogrd_kb.portal.lists import export_query, ids_in, paged, wanted_export
 from ranking.vocabulary.errors import InputError
@@ -29,13 +29,13 @@ _EXPORTED = (
 
 @page
 def listing(request: Request) -> HttpResponseBase:
-    user, filters = request.user, ResultFilters(request)
+    user, filters = request.user, ResultFilterForm(request)
     dataset = visible_dataset(request, pk) if (pk := filters.chosen.get("dataset")) else None
-    results = filters.apply(Evaluation.objects.visible_to(user), user)
+    results = filters.apply(Evaluation.objects.visible_to(user))
     if wanted_export(request):
         return export_query("results", results, _EXPORTED.split())
     shown = _page(request, results)
-    restoring = filters.chosen.get("state") == "gone"
+    restoring = filters.chosen.get("state") == "retracted"
     context = {
         "switches": filters,
         "page": shown,
@@ -130,7 +130,7 @@ def _chosen(request: Request) -> EvaluationQuerySet:
     visible = Evaluation.objects.visible_to(user)
     if "matching" in request.GET:
         allowed = visible if user.is_admin else visible.filter(submitter=user)
-        return ResultFilters(request).apply(allowed, user)
+        return ResultFilterForm(request).apply(allowed)
     ids = {*ids_in(request.GET, "id"), *ids_in(request.POST, "id")}
     ticked = visible.filter(pk__in=ids)
     if ticked.count() < len(ids):
