@@ -45,6 +45,13 @@ def import_study(study: str, storage: str, url: str | None, as_json: bool, **giv
 @click.option("--dataset", metavar="NAME|ID", help="If the runs logged none.")
 @click.option("--algorithm", metavar="NAME", help="Likewise.")
 @click.option("--metric", metavar="NAME", help="Import only this one.")
+@click.option(
+    "--history",
+    multiple=True,
+    metavar="[METRIC=]ANSWER",
+    help="What counts of a metric that a run logged several times: folds (their mean), last, "
+    "first, best or worst.",
+)
 @_family
 @_protocol
 @_dry_run
@@ -57,5 +64,6 @@ def import_mlflow(experiment: str, url: str | None, as_json: bool, **given: Any)
     Example:
       autogrd import-mlflow churn-models --tracking-uri http://localhost:5000 --dataset churn
     """
+    given["history"] = dict(each.rpartition("=")[::2] for each in given["history"])
     with autogrd.Client(url) as client:
         show_import(client.import_mlflow(experiment, **given), given["dry_run"], as_json)

@@ -58,8 +58,11 @@ def halving_protocol(protocol: str, used: int | None, rows: int | None) -> str:
     return f"{protocol or 'halving'}, on {used} rows"
 
 
-def pipeline_label(steps: Iterable[str], settings: str) -> str:
-    """The steps round a learner, and a digest that tells their settings apart but shows none."""
+def pipeline_label(steps: Iterable[str], settings: str = "") -> str:
+    """The steps round a learner, and a digest that tells their settings apart but shows none.
+
+    With no `settings`, they are a pipeline's first steps, in order and at their defaults.
+    """
     return " ".join([*steps, digest(settings)])
 
 

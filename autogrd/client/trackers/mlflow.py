@@ -1,23 +1,26 @@
 """An MLflow experiment's runs as results, read through MLflow's own client."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
-from urllib.parse import urlsplit
 
 from autogrd.client.datasets import DatasetReference
 from autogrd.client.replies import ImportReceipt
 from autogrd.client.scores import protocol_name
 from autogrd.client.sender import ResultSender
+from autogrd.client.trackers.history import checked_answers
+from autogrd.client.trackers.mlflow_run import MlflowRun
 from autogrd.client.trackers.runs import load, read_runs
-from autogrd.errors import InputError, Unreachable
+from autogrd.errors import AuthenticationError, ClientError, Forbidden, InputError, Unreachable
 from autogrd.progress import Progress
 from ranking.results.importers import ImportOptions
 from ranking.results.importers.mlflow import EXPERIMENT_PROTOCOL
+from ranking.vocabulary.metrics import with_common
 
 PAGE = 1_000
-_NAMELESS = "dataset"  # what MLflow calls a logged dataset that was given no name
-_TAGS = ("mlflow.parentRunId", "mlflow.runName", "mlflow.note.content")
+_READERS = 8  # a history is a request of its own
 
 
 def import_experiment(
@@ -27,30 +30,36 @@ def import_experiment(
     dataset: DatasetReference | None,
     *,
     protocol: Any = None,
+    history: str | Mapping[str, str] | None = None,
     dry_run: bool = False,
     **options: Any,
 ) -> ImportReceipt:
     """`options` are those of a file: `algorithm`, `family`, `metric`, `percent` and `columns`."""
-    mlflow = load("mlflow")
+    mlflow, answers = load("mlflow"), checked_answers(history)
     stored = None if dataset is None else contributions.datasets.fetch(dataset)
+    metrics = contributions.metrics()
+    known, picked = with_common(metrics), options.get("columns", {}).get("value", "")
     try:
         tracker = mlflow.MlflowClient(tracking_uri)
         found = _experiment(tracker, str(getattr(experiment, "name", experiment)))
         name, runs = f"MLflow experiment {found.name}", list[dict[str, str]]()
-        with Progress(f"Reading {name}", contributions.progress) as progress:
+        with (
+            Progress(f"Reading {name}", contributions.progress) as progress,
+            ThreadPoolExecutor(_READERS) as readers,
+        ):
             for page in _pages(tracker, found, mlflow.entities.ViewType.ALL):
-                runs += (_cells(run, tracker.tracking_uri) for run in page)
+                found_runs = (MlflowRun(tracker, run, known, answers, picked) for run in page)
+                runs += readers.map(MlflowRun.cells, found_runs)
                 if len(runs) >= PAGE:
                     progress.update(0, f"{len(runs):,} runs")
     except mlflow.exceptions.MlflowException as error:
-        cause = "it does not answer" if "API request to" in error.message else error.error_code
-        raise Unreachable(f"Cannot read from MLflow ({cause}): check `tracking_uri`.") from None
+        raise _failure(error) from None
     reading = ImportOptions(
         dataset=stored["name"] if stored else None,
         protocol=protocol_name(protocol or EXPERIMENT_PROTOCOL + found.experiment_id),
         **options,
     )
-    read = read_runs(runs, reading, contributions.metrics(), name)
+    read = read_runs(runs, reading, metrics, name)
     return contributions.import_runs(name, replace(read, format="MLflow runs"), stored, dry_run)
 
 
@@ -80,31 +89,18 @@ def _pages(tracker: Any, experiment: Any, view: int) -> Iterator[list[Any]]:
             return
 
 
-def _cells(run: Any, tracking_uri: str) -> dict[str, str]:
-    """As `search_runs()` has them, with the run's link and its logged dataset."""
-    info, data = run.info, run.data
-    cells = {
-        "run_id": info.run_id,
-        "experiment_id": info.experiment_id,
-        "status": "deleted" if info.lifecycle_stage == "deleted" else info.status,
-    }
-    cells |= {f"metrics.{name}": repr(value) for name, value in data.metrics.items()}
-    cells |= {f"params.{name}": value for name, value in data.params.items()}
-    tags = {n: text for n, text in data.tags.items() if n in _TAGS or not n.startswith("mlflow.")}
-    cells |= {f"tags.{name}": text for name, text in tags.items()}
-    if (address := urlsplit(tracking_uri)).scheme in ("http", "https"):
-        host = address.netloc.rpartition("@")[2]  # without a password
-        page = f"#/experiments/{info.experiment_id}/runs/{info.run_id}"
-        cells["url"] = f"{address.scheme}://{host}{address.path.rstrip('/')}/{page}"
-    inputs = sorted(
-        run.inputs.dataset_inputs if run.inputs else (),
-        key=lambda used: not any(tag.value.startswith("train") for tag in used.tags),
-    )
-    logged = (used.dataset.name for used in inputs if used.dataset.name != _NAMELESS)
-    stated = (
-        cells.pop(f"{kind}.{name}", "")
-        for kind in ("params", "tags")
-        for name in ("dataset", "dataset_name")
-    )
-    cells["dataset"] = next(filter(None, [*stated, *logged]), "")
-    return cells
+def _failure(error: Any) -> ClientError:
+    """MLflow keeps the status of a refusal only if the body is not JSON, or is its own."""
+    status, said = error.get_http_status_code(), error.message.lower()
+    if "failed with exception" in said or "timeout exception" in said:
+        failing = re.search(r"too many (\d+) error", said)
+        cause = f"it answers {failing[1]}" if failing else "it does not answer"
+        return Unreachable(f"Cannot read from MLflow ({cause}): check `tracking_uri`.")
+    if status == 403 or (status == 500 and "forbidden" in said):
+        return Forbidden("MLflow does not let this user read the experiment (403). Ask for access.")
+    if status == 401 or (status == 500 and re.search("unauthori[sz]ed|authenticat", said)):
+        return AuthenticationError(
+            "MLflow refused the credentials (401). Set MLFLOW_TRACKING_USERNAME and "
+            "MLFLOW_TRACKING_PASSWORD, or MLFLOW_TRACKING_TOKEN."
+        )
+    return Unreachable(f"Cannot read from MLflow ({error.error_code}): check `tracking_uri`.")

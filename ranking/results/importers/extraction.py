@@ -91,6 +91,8 @@ class Extractor:
         others: bool,
     ) -> Extracted | None:
         """None for what was not run. `others` says that the row has given a result already."""
+        if question := run.questions.get(column.name):
+            raise FieldError("value", question)
         cell, fold = run.row[column.name], fields.get("fold", "")
         status = _status(fields.get("status", ""), cell)
         is_blank = status == Status.OK and (cells.is_blank(cell) or cells.why_not_run(cell))
@@ -158,8 +160,9 @@ class Extractor:
     ) -> tuple[float, ...]:
         """Those that stand beside their mean. They are a side matter, so odd ones are left out."""
         texts = [run.row[name] for name in column.folds]
-        if not texts and run.fields.get("folds", "").startswith(("[", "(")):
-            texts = re.split(r"[,\s]+", run.fields["folds"].strip("[]() "))
+        listed = run.folds.get(column.name) or run.fields.get("folds", "")
+        if not texts and listed.startswith(("[", "(")):
+            texts = re.split(r"[,\s]+", listed.strip("[]() "))
         try:
             read = [self._values.read(text, score, column.name) for text in texts]
         except InputError:

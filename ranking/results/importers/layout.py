@@ -66,6 +66,9 @@ class Run:
     params: dict[str, Any]
     rows: int | None = None  # if it was scored on a sample
     raw_columns: bool = False  # as in a `Result`
+    # By a score's column: its folds as a list, or what must be answered before it can be read.
+    folds: Mapping[str, str] = field(default_factory=dict)
+    questions: Mapping[str, str] = field(default_factory=dict)
 
 
 class Layout:

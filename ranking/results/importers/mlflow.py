@@ -1,28 +1,26 @@
 """MLflow's runs: the CSV of its page, or `search_runs()`, with what autologging puts in them."""
 
-import json
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
-from ranking.results.importers.cells import is_blank
+from ranking.results.importers import autologging
+from ranking.results.importers.autologging import OWN_SCORE, booster_metric, metric_call
+from ranking.results.importers.cells import is_blank, read_literal
 from ranking.results.importers.layout import Run, ScoreColumn, Skip
 from ranking.results.importers.scikit_learn import EARLY_ROUND, round_of, sampled_rows
 from ranking.results.importers.sheet import Row, Sheet
 from ranking.results.importers.tracked import TrackedRuns
-from ranking.results.scikit_learn import WRAPPERS, default_scorer, essential, pipeline_label
-from ranking.results.scores import Score, ScoredSplit, split_part
-from ranking.vocabulary.algorithms import recognise
-from ranking.vocabulary.tasks import Task
+from ranking.results.scikit_learn import default_scorer
+from ranking.results.scores import Score, ScoredSplit
 
 EXPERIMENT_PROTOCOL = "mlflow-"  # with its id, for an experiment that is read from its server
-# A metric that is called after `fit` is logged as FUNCTION_VARIABLE, and `score` as CLASS_score_….
-_ROWS, _PART = "(?:x|df|data|features)", "(?:test|holdout|validation|valid|val|eval|dev|train)"
-_AFTER_TRAINING = re.compile(rf"(?i)(.+?)_(?:{_ROWS}_?({_PART})|({_PART})_?{_ROWS})(?:_\w+)?")
-_OWN_SCORE = re.compile(r"(?:metrics\.)?[A-Z]\w+_score")
-_CLASS = re.compile(r"([A-Z]\w*)\(")
+# Before a score's column, these name the columns in which the client says what its history showed.
+FOLDS_OF, QUESTION_ON = "folds of ", "question on "
+_GRIDS = ("param_grid", "param_distributions")
+_OWN_METRICS = ("mean_test_score", "mean_fit_time", "iter", "n_resources", "best_iteration")
 
 
 class Mlflow(TrackedRuns):
@@ -31,10 +29,12 @@ class Mlflow(TrackedRuns):
         **TrackedRuns.usual,
         "value": "mean_test_score value score",
         "note": "mlflow_note_content",
+        "url": "url run_url",  # `link` is a parameter of generalised linear models
     }
     own_columns = re.compile(
         r"(start|end)_time|duration|source_.*|user|(run_)?name|version|created|models|description"
         r"|experiment_.*|artifact_uri|(tags|metrics|mlflow)_.*|estimator_(name|class)"
+        r"|(best|stopped)_iteration|keep_training_booster"
     )
     run_names = "name run_name mlflow_runname"
     maximises = True
@@ -45,29 +45,38 @@ class Mlflow(TrackedRuns):
         return "run_id" in sheet.keys and bool(marks & sheet.keys.keys())
 
     def find(self, key: str) -> str:
-        is_metric = key in ("mean_test_score", "mean_fit_time", "iter", "n_resources")
-        return super().find(key) or (self.sheet.keys.get(f"metrics_{key}", "") if is_metric else "")
+        as_metric = self.sheet.keys.get(f"metrics_{key}", "") if key in _OWN_METRICS else ""
+        return super().find(key) or as_metric
 
     def score_named(self, name: str) -> Score | None:
-        function, part = _called(name)
+        function, part, _ = metric_call(name)
+        if name in self._booster_columns:
+            rows, function = self._booster_columns[name]
+            part = autologging.split_named(rows)
         score = super().score_named(function)
         part = ScoredSplit.CROSS_VALIDATION if "mean_test_" in name else part
         return score and (replace(score, part=part) if part != ScoredSplit.UNNAMED else score)
 
+    def together(self, first: str, second: str) -> bool:
+        """A booster names its training scores, so a bare name beside its sets is no such score."""
+        return second not in self._booster_columns and super().together(first, second)
+
+    def metric_columns(self, names: Iterable[str], fallbacks: bool = False) -> list[ScoreColumn]:
+        """Of two calls of one function on the same split, the first counts."""
+        return super().metric_columns(sorted(names, key=lambda n: metric_call(n).number), fallbacks)
+
     def find_scores(self) -> list[ScoreColumn]:
         self.names_scorers = any("mean_test_" in name for name in self.sheet.names)
-        return super().find_scores()
+        scores = super().find_scores()
+        if self._booster_marks:
+            self.columns.setdefault("algorithm", next(iter(self._booster_marks)))
+        return scores
 
     def bare_scores(self, has_named: bool) -> list[str]:
-        calls = sorted(
-            (part, n)
-            for n in self.others
-            for call, part in [_called(n)]
-            if _OWN_SCORE.fullmatch(call)
-        )
-        own = [
-            name for part, name in calls if part not in (ScoredSplit.UNNAMED, ScoredSplit.TRAINING)
-        ]
+        unwanted = (ScoredSplit.UNNAMED, ScoredSplit.TRAINING)
+        calls = {name: metric_call(name) for name in self.others}
+        own = [n for n, c in calls.items() if OWN_SCORE.fullmatch(c.function)]
+        own = sorted((n for n in own if calls[n].split not in unwanted), key=lambda n: calls[n][1:])
         return [*super().bare_scores(has_named and self._has_plain_value), *own]
 
     def run(self, row: Row) -> Run:
@@ -80,8 +89,14 @@ class Mlflow(TrackedRuns):
             if round_of(row[self.find("iter")]) < self._last_rounds[row[self._parent_column]]:
                 raise Skip(EARLY_ROUND)
             run.rows = sampled_rows(resources, run)
-        name, run.params, scored_as = _learner(run.fields["algorithm"], run.params)
+        run.raw_columns = self.find("estimator_class") in row
+        grid = "".join(parent[self.find(key)] for key in _GRIDS) if parent else ""
+        name, run.params, scored_as = autologging.learner(run.fields["algorithm"], run.params, grid)
         run.fields["algorithm"] = name
+        if library := self._booster(row):
+            self._read_booster(run, library)
+            called = (OWN_SCORE.fullmatch(metric_call(column).function) for column in row)
+            scored_as = next((found[1] for found in called if found), "")
         scorer = default_scorer(scored_as)
         if any("mean_test_" in column or "rank_test_" in column for column in row):
             # Without its parent, a candidate does not say what the search was scored by.
@@ -91,7 +106,52 @@ class Mlflow(TrackedRuns):
                 run.fields["status"] = "failed"
         if "value" not in self.options.columns and not self._has_plain_value:
             run.fields["metric"] = scorer or ""
+        run.folds, run.questions = _cells_after(FOLDS_OF, row), _cells_after(QUESTION_ON, row)
         return run
+
+    def _booster(self, row: Row) -> str | None:
+        """The library whose `train` was autologged, unless scikit-learn's estimator was."""
+        if self.find("estimator_class") in row:
+            return None
+        marks = self._booster_marks
+        return next((marks[column] for column in marks if not is_blank(row[column])), None)
+
+    def _read_booster(self, run: Run, library: str) -> None:
+        best = read_literal(run.row[self.find("best_iteration")])
+        # These two are not among a run's parameters, since they are also read as its fields.
+        fields = {key: run.row[self.find(key)] for key in ("seed", "keep_training_booster")}
+        logged = run.params | {k: read_literal(v) for k, v in fields.items() if not is_blank(v)}
+        run.params, run.raw_columns = autologging.booster_params(library, logged, best), True
+        if "algorithm" not in self.options.columns:
+            run.fields["algorithm"] = library
+        rejected = self._flattering_sets(run.row)
+        kept = (c for c in run.row if self._booster_columns.get(c, ("",))[0] not in rejected)
+        run.row = Row(run.row.line, {column: run.row[column] for column in kept})
+
+    def _flattering_sets(self, row: Row) -> set[str]:
+        """`validation_0` may be the training set, so of such numbered sets the worst counts."""
+        gains: dict[str, dict[str, float]] = defaultdict(dict)
+        for column, (rows, metric) in self._booster_columns.items():
+            score, value = self.score_named(column), read_literal(row[column])
+            if score and rows[-1].isdigit() and isinstance(value, int | float):
+                sign = 1 if score.metric.higher_is_better else -1
+                gains[metric][rows] = sign * score.restore(value)
+        by_set = gains[max(gains, key=lambda metric: len(gains[metric]), default="")]
+        warning = "Of a run's numbered evaluation sets the worst is read: one may be for training."
+        if len(by_set) > 1 and warning not in self.warnings:
+            self.warnings.append(warning)
+        return set(sorted(by_set, key=by_set.__getitem__)[1:])
+
+    @cached_property
+    def _booster_marks(self) -> dict[str, str]:
+        """By column, the library that logs it."""
+        marks = autologging.BOOSTER_MARKS if self.find("num_boost_round") else {}
+        return {column: marks[key] for key in marks if (column := self.find(key))}
+
+    @cached_property
+    def _booster_columns(self) -> dict[str, tuple[str, str]]:
+        names = self.sheet.names if self._booster_marks else ()
+        return {name: found for name in names if (found := booster_metric(name))}
 
     def _inherit(self, run: Run, parent: Row) -> None:
         """The folds of one model often leave it to their parent to name it."""
@@ -131,43 +191,5 @@ class Mlflow(TrackedRuns):
         return last
 
 
-def _called(name: str) -> tuple[str, ScoredSplit]:
-    """The function that logged a metric, and the part that its variable's name suggests."""
-    found = _AFTER_TRAINING.fullmatch(name[:200])
-    return (found[1], split_part(found[2] or found[3])[1]) if found else (name, ScoredSplit.UNNAMED)
-
-
-def _learner(name: str, params: dict[str, Any]) -> tuple[str, dict[str, Any], str]:
-    """The class that learns, its own parameters, and the class whose `score` a pipeline calls.
-
-    Autologging gives a pipeline's parameters flat, as `ridge` and `ridge__alpha`.
-    """
-    steps, around, scored_as = list[str](), list[dict[str, Any]](), ""
-    while True:
-        outer = name.rpartition(".")[2] if "(" not in name else name
-        inner = _last_step(params) if outer == "Pipeline" else WRAPPERS.get(outer, "")
-        scored_as = scored_as or ("" if outer == "Pipeline" else outer)
-        if not (found := _CLASS.match(str(params.get(inner, "")))):
-            break
-        own = {k: v for k, v in params.items() if k.partition("__")[0] not in (inner, "steps")}
-        classes = (_CLASS.match(str(v)) for k, v in sorted(own.items()) if "__" not in k)
-        steps += [step[1] for step in classes if step] if outer == "Pipeline" else [outer]
-        around.append(essential(own))
-        name, prefix = found[1], f"{inner}__"
-        params = {k.removeprefix(prefix): v for k, v in params.items() if k.startswith(prefix)}
-    if steps:
-        settings = re.sub(r" at 0x\w+", "", json.dumps(around, sort_keys=True))
-        params["pipeline"] = pipeline_label(steps, settings)
-    return name, params, scored_as
-
-
-def _last_step(params: dict[str, Any]) -> str:
-    """`steps` may be cut short, and is stale in a search over steps, so a learner is looked for."""
-    names = [name for name in re.findall(r"\('(\w+)',", str(params.get("steps"))) if name in params]
-    if str(params.get("steps")).endswith(")]") and names:
-        return names[-1]
-    classes = {name: _CLASS.match(str(params[name])) for name in params if "__" not in name}
-    known = (
-        n for n, found in classes.items() if found and any(recognise(found[1], t) for t in Task)
-    )
-    return next(known, "")
+def _cells_after(prefix: str, row: Row) -> dict[str, str]:
+    return {name.removeprefix(prefix): row[name] for name in row if name.startswith(prefix)}

@@ -15,7 +15,7 @@ _LIKE_A_METRIC = re.compile(
     r"(^|_)(train|training|test|val|score|f1|precision|recall|mape)(_|$)"
     r"|^(_.*|(best_)?(epoch|step)|iter|n_resources|(mean|std)_fit_time)$"
 )
-_NO_RESULT = re.compile("train|_time$|std_test|rank_test|best_cv_score")
+_NO_RESULT = re.compile("train|_time$|std_test|rank_test|best_cv_score|(best|stopped)_iteration")
 # In the order in which they are trusted. The last are also parameters of k-NN and of ensembles.
 _NAMING = "estimator_name estimator_class model model_name model_type classifier regressor learner"
 _PERHAPS_NAMING = "algorithm algorithm_name algo method architecture estimator"
