@@ -12,13 +12,17 @@ import sys
 import threading
 from typing import Any
 
+from ranking.runner.process_tree import ProcessTree
+
 
 def _listen(requests: "queue.SimpleQueue[Any]") -> None:
     try:
         while True:
             requests.put(pickle.load(sys.stdin.buffer))
     finally:
-        os._exit(0)  # the parent is gone, even if by SIGKILL: stop in mid-fit
+        # The parent is gone, even if by SIGKILL: stop in mid-fit.
+        ProcessTree(os.getpid()).kill_descendants()
+        os._exit(0)
 
 
 def main() -> None:

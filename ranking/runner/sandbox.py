@@ -1,5 +1,6 @@
 """A child process that calls a function under limits, and is reused until it has to be killed.
 
+The limits, and the killing, take in every process that the child starts.
 It is a plain subprocess because a Celery worker may not use `multiprocessing`.
 """
 
@@ -15,9 +16,8 @@ import time
 from collections.abc import Callable
 from typing import Any, Self
 
-import psutil
-
 from ranking.results.result import Status
+from ranking.runner.process_tree import ProcessTree
 from ranking.runner.run import RunLimits
 
 _POLL_SECONDS = 0.05
@@ -48,7 +48,7 @@ class CallFailed(Exception):
 
 class Sandbox:
     def __init__(self) -> None:
-        self._child: subprocess.Popen[bytes] | None = None
+        self._child: _SandboxProcess | None = None
         self._loaded: object = None
 
     def __enter__(self) -> Self:
@@ -59,7 +59,7 @@ class Sandbox:
 
     def close(self) -> None:
         if child := self._child:
-            child.kill()
+            child.tree.kill()
             with contextlib.suppress(OSError):
                 child.__exit__(None, None, None)
         self._child = self._loaded = None
@@ -93,20 +93,19 @@ class Sandbox:
     def _exchange(
         self, request: Any, limits: RunLimits, should_stop: Callable[[], bool] | None
     ) -> Any:
-        child = self._child = self._child or _start()
+        child = self._child = self._child or _SandboxProcess()
         # A thread, since `select` takes no pipe on Windows and no descriptor above 1,023.
         replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         threading.Thread(target=_converse, args=(child, request, replies), daemon=True).start()
-        with contextlib.suppress(psutil.NoSuchProcess):
-            watch = _Watch(psutil.Process(child.pid), limits)
-            while True:
-                with contextlib.suppress(queue.Empty):
-                    if reply := replies.get(timeout=_POLL_SECONDS):
-                        return reply
-                    break
-                if should_stop and should_stop():
-                    raise Stopped
-                watch.check()
+        watch = _Watch(child.tree, limits)
+        while child.poll() is None:  # a process that it has forked may keep the pipe open
+            with contextlib.suppress(queue.Empty):
+                if reply := replies.get(timeout=_POLL_SECONDS):
+                    return reply
+                break
+            if should_stop and should_stop():
+                raise Stopped
+            watch.check()
         code = child.wait()
         if code in _ENDED_FROM_OUTSIDE:
             raise Interrupted(
@@ -128,33 +127,32 @@ def _converse(child: Any, request: Any, replies: "queue.SimpleQueue[Any]") -> No
         replies.put(((type(error).__name__, str(error)), None))
 
 
-def _start() -> "subprocess.Popen[bytes]":
-    environment = os.environ | dict.fromkeys(_ONE_THREAD, "1")
-    # The child finds modules where this process does, and not in the working folder.
-    environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
-    command = [sys.executable, "-P", "-m", "ranking.runner.child"]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+class _SandboxProcess(subprocess.Popen[bytes]):
+    def __init__(self) -> None:
+        environment = os.environ | dict.fromkeys(_ONE_THREAD, "1")
+        # The child finds modules where this process does, and not in the working folder.
+        environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
+        command = [sys.executable, "-P", "-m", "ranking.runner.child"]
+        super().__init__(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+        self.tree = ProcessTree(self.pid)
 
 
 class _Watch:
     """One call's use of the processor and of memory."""
 
-    def __init__(self, process: psutil.Process, limits: RunLimits) -> None:
-        self.process, self.limits = process, limits
-        self.first = self.last = self._cpu_seconds()
+    def __init__(self, tree: ProcessTree, limits: RunLimits) -> None:
+        self.tree, self.limits = tree, limits
+        self.first = self.last = tree.cpu_seconds()
         self.last_busy = time.monotonic()
 
-    def _cpu_seconds(self) -> float:
-        return float(sum(self.process.cpu_times()[:2]))
-
     def check(self) -> None:
-        used, now, limits = self._cpu_seconds(), time.monotonic(), self.limits
-        if used > self.last:
+        used, now, limits = self.tree.cpu_seconds(), time.monotonic(), self.limits
+        if used != self.last:
             self.last, self.last_busy = used, now
         if used - self.first > limits.cpu_seconds:
             raise CallFailed(Status.TIMEOUT, f"Stopped after {limits.cpu_seconds:g} CPU seconds.")
         if now - self.last_busy > limits.idle_seconds:
             raise CallFailed(Status.TIMEOUT, f"It hung for {limits.idle_seconds:g} seconds.")
-        if self.process.memory_info().rss > limits.memory_bytes:
+        if self.tree.memory_bytes() > limits.memory_bytes:
             size = f"{limits.memory_bytes / 2**20:,.0f} MB"
             raise CallFailed(Status.OUT_OF_MEMORY, f"Stopped above {size} of memory.")

@@ -1,6 +1,8 @@
 """What a sandbox's child is asked to do in tests. It imports little, to start quickly."""
 
 import os
+import subprocess
+import sys
 import time
 
 
@@ -25,3 +27,11 @@ def misbehave(how):
         raise ValueError("no good")
     print("chatter on standard output")
     return os.getpid()
+
+
+def delegate(order):
+    """Have a process of its own misbehave, and write that one's id to a file."""
+    how, file = order
+    code = f"from tests.ranking.misbehaviour import misbehave; misbehave({how!r})"
+    with subprocess.Popen([sys.executable, "-c", code]) as helper:
+        file.write_text(str(helper.pid))

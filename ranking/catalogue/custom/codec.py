@@ -15,6 +15,7 @@ from typing import Any
 from ranking.catalogue.calls import Call, Name
 from ranking.catalogue.custom.guard import check
 from ranking.catalogue.custom.names import dotted, is_word, named
+from ranking.catalogue.custom.settings import THREADS
 from ranking.catalogue.recipe import Columns, Recipe
 from ranking.vocabulary.errors import InputError
 
@@ -97,17 +98,28 @@ def _read(value: Any, depth: int) -> Any:
                 match rest.get("arguments", []), rest.get("keywords", {}):
                     case list(arguments), dict(keywords) if all(map(is_word, keywords)):
                         settings = {name: inner(entry) for name, entry in keywords.items()}
-                        return Call(_name(path), tuple(map(inner, arguments)), settings)
+                        return Call(
+                            _name(path), tuple(map(inner, arguments)), _unthreaded(settings)
+                        )
             case {"name": str(path)}:
                 return _name(path)
             case {"tuple": list(entries)}:
                 return tuple(map(inner, entries))
             case {"dict": list(pairs)} if all(len(pair) == 2 for pair in pairs):
-                return {inner(key): inner(entry) for key, entry in pairs}
+                return _unthreaded({inner(key): inner(entry) for key, entry in pairs})
             case {"float": str(text)}:
                 with suppress(ValueError):
                     return inner(float(text))
     raise InputError(f"{reprlib.repr(value)} cannot stand in a recipe: see docs/recipes.md.")
+
+
+def _unthreaded(settings: dict[Any, Any]) -> dict[Any, Any]:
+    """How many threads to use is for the machine that runs a recipe. A grid has `step__n_jobs`."""
+    return {
+        name: entry
+        for name, entry in settings.items()
+        if str(name).rpartition("__")[2] not in THREADS
+    }
 
 
 def _name(path: str) -> Name:

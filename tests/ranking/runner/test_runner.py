@@ -3,6 +3,7 @@ import resource
 from functools import partial
 
 import numpy as np
+import psutil
 import pytest
 from sklearn.model_selection import (
     GroupKFold,
@@ -18,8 +19,9 @@ from ranking.runner.folds import make_folds, protocol_of, runner_folds, splitter
 from ranking.runner.runner import Interrupted, RunLimits, Runner, Stopped
 from ranking.runner.sandbox import CallFailed, Sandbox
 from ranking.vocabulary.tasks import Task
+from tests.harness.processes import is_alive, wait_until
 from tests.ranking.frames import shaped, table_of
-from tests.ranking.misbehaviour import misbehave
+from tests.ranking.misbehaviour import delegate, misbehave
 
 
 @pytest.fixture
@@ -77,6 +79,41 @@ def test_a_call_works_with_over_a_thousand_files_open(sandbox):
 def test_a_call_can_be_stopped(sandbox):
     with pytest.raises(Stopped):
         sandbox.call(misbehave, "hang", RunLimits(), should_stop=lambda: True)
+
+
+def has_ended(file):
+    pid = int(file.read_text())
+    return not psutil.pid_exists(pid) or not is_alive(psutil.Process(pid))
+
+
+@pytest.mark.parametrize(
+    ("how", "limits", "reason"),
+    [
+        ("spin", RunLimits(cpu_seconds=0.3), "CPU seconds"),
+        ("hog", RunLimits(memory_bytes=2**27), "128 MB"),
+    ],
+)
+def test_limits_hold_for_the_processes_that_a_call_starts(sandbox, tmp_path, how, limits, reason):
+    with pytest.raises(CallFailed, match=reason):
+        sandbox.call(delegate, (how, tmp_path / "pid"), limits)
+
+    wait_until(partial(has_ended, tmp_path / "pid"))
+
+
+@pytest.mark.parametrize("ending", ["stopped", "caller died"])
+def test_the_processes_that_a_call_starts_end_with_it(sandbox, tmp_path, ending):
+    def should_stop():
+        started = file.exists() and file.read_text()
+        if started and ending == "caller died":
+            sandbox._child.stdin.close()  # all that the child notices of it
+            return False
+        return started
+
+    file = tmp_path / "pid"
+    with pytest.raises((Stopped, CallFailed)):
+        sandbox.call(delegate, ("hang", file), RunLimits(), should_stop)
+
+    wait_until(partial(has_ended, file))
 
 
 def test_a_users_own_cross_validation_on_the_splitter_gives_the_runners_scores():

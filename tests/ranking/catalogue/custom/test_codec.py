@@ -67,3 +67,15 @@ def nested(depth):
 def test_malformed_json_is_refused_with_its_fault(sent, message):
     with pytest.raises(InputError, match=message):
         recipe_from_json(sent)
+
+
+def test_a_recipe_sent_as_json_loses_its_thread_counts_at_any_depth():
+    forest = {"call": "sklearn.ensemble.RandomForestClassifier", "keywords": {"n_jobs": 500}}
+    grid = {"dict": [["n_jobs", [500]], ["max_depth", [2, 3]]]}
+    search = {
+        "call": "sklearn.model_selection.GridSearchCV",
+        "keywords": {"estimator": forest, "param_grid": grid, "n_jobs": 500},
+    }
+    built = build(recipe_from_json({"version": 1, "model": search}).model)
+    assert (built.n_jobs, built.estimator.n_jobs) == (None, None)
+    assert built.param_grid == {"max_depth": [2, 3]}
