@@ -21,7 +21,7 @@ class LoginForm(AuthenticationForm):
         if settings.SIGN_ON and not settings.PASSWORDS:
             said = f"Passwords are switched off. Log in with {settings.SIGN_ON.name}, at /login/."
             raise ValidationError(said, "switched_off")
-        username = self.cleaned_data.get("username", "")
+        username = LoginFailure.key(self.cleaned_data.get("username", ""))
         address = self.request.META.get("REMOTE_ADDR", "") if self.request else ""
         since = timezone.now() - timedelta(minutes=WINDOW_MINUTES)
         recent = LoginFailure.objects.filter(created_at__gte=since)

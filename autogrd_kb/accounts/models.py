@@ -17,9 +17,20 @@ class UserManager(auth.UserManager["User"]):
     def create_superuser(self, *args: Any, **fields: Any) -> "User":
         return super().create_superuser(*args, **{**fields, "role": Role.ADMIN})
 
-    def has_name_like(self, name: str) -> bool:
-        """In any letter case. SQLite folds only ASCII, so the names are compared here."""
-        return name.casefold() in map(str.casefold, self.values_list("username", flat=True))
+    def get_by_natural_key(self, username: str | None) -> "User":
+        if user := self.named(username or ""):
+            return user
+        raise self.model.DoesNotExist
+
+    def named(self, name: str) -> "User | None":
+        """In any letter case, except that two such names from release 1.0 must be typed exactly."""
+        alike = self.names_like(name)
+        return self.filter(username=alike[0] if len(alike) == 1 else name).first()
+
+    def names_like(self, name: str) -> list[str]:
+        """Compared here, since each database has its own rules of letter case."""
+        names = self.values_list("username", flat=True)
+        return [other for other in names if other.casefold() == name.casefold()]
 
 
 class User(auth.AbstractUser):
@@ -52,13 +63,13 @@ class User(auth.AbstractUser):
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.is_staff = self.is_superuser = self.is_admin  # what Django's admin site looks at
         if self._password is not None:  # a new password, however it was set, ends a lockout
-            LoginFailure.objects.filter(username=self.username).delete()
+            LoginFailure.objects.filter(username=LoginFailure.key(self.username)).delete()
         super().save(*args, **kwargs)
 
     def clean(self) -> None:
         super().clean()
         # No constraint: a database from 1.0 may hold two such names, and both keep working.
-        if self.pk is None and User.objects.has_name_like(self.username or ""):
+        if self.pk is None and User.objects.names_like(self.username or ""):
             raise ValidationError({"username": "That username is taken. Choose another."})
 
     def get_session_auth_hash(self) -> str:
@@ -150,6 +161,11 @@ class LoginFailure(models.Model):
 
     def __str__(self) -> str:
         return f"{self.username} from {self.address}"
+
+    @staticmethod
+    def key(username: str) -> str:
+        """Every spelling of a name counts towards one limit."""
+        return username.casefold()[:150]
 
 
 class Action(models.TextChoices):

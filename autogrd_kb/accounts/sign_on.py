@@ -71,5 +71,5 @@ def _add(claims: Claims) -> User:
     wanted = User.normalize_username(claims.name.partition("@")[0])
     stem = re.sub(r"[^\w.+-]+", "-", wanted).strip("-")[:100] or "user"
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    free = next(name for name in names if not User.objects.has_name_like(name))
+    free = next(name for name in names if not User.objects.names_like(name))
     return people.add_user(free, configured().role)

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db.models.signals import post_delete
 from django.http import request
 
+from autogrd_kb.operations.sqlite import ignore_case_beyond_ascii
 from autogrd_kb.operations.stored_files import delete_with_record, file_fields
 
 _HOST = re.compile(r"([a-z0-9._-]+|\[[a-f0-9]*:[a-f0-9.:]+\])(?::([0-9]+))?")
@@ -18,6 +19,7 @@ class OperationsConfig(AppConfig):
         # A signal, since most records with a file go by cascade, when their dataset is deleted.
         for field in file_fields():
             post_delete.connect(partial(delete_with_record, field), field.model, weak=False)
+        ignore_case_beyond_ascii()
         if settings.TEAM_MODE:
             from psycopg2.extensions import set_wait_callback
 

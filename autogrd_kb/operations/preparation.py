@@ -29,7 +29,7 @@ def _make_first_admin(say: Callable[[str], object]) -> None:
     if admins.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists():
         return
     names = (f"admin{number if number > 1 else ''}" for number in itertools.count(1))
-    name = next(name for name in names if not User.objects.has_name_like(name))
+    name = next(name for name in names if not User.objects.names_like(name))
     chosen = os.environ.get("AUTOGRD_ADMIN_PASSWORD")
     password = chosen or secrets.token_hex(10)
     User.objects.create_superuser(name, password=password)

@@ -36,7 +36,7 @@ def add_user_option(parser: ArgumentParser) -> None:
 
 
 def user_named(name: str | None) -> User | None:
-    user = User.objects.filter(username=name).first()
+    user = User.objects.named(name) if name else None
     if name and user is None:
         raise InputError(f"There is no user {name!r}. The command create_token adds one.")
     return user

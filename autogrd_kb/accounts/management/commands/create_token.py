@@ -22,7 +22,7 @@ class Command(UseCaseCommand):
 
     @transaction.atomic
     def handle(self, username: str, role: str | None, **options: Any) -> str:
-        user = User.objects.filter(username=username).first()
+        user = User.objects.named(username)
         if user is None:
             user = add_user(username, role or Role.CONTRIBUTOR)
         elif not user.is_active:
