@@ -14,6 +14,8 @@ from django.http import HttpRequest, QueryDict, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from autogrd_kb.batches import in_batches
+
 PAGE_SIZE = 25
 _CHUNK = 1 << 16
 _FORMULA_MARKS = ("=", "+", "-", "@")
@@ -45,7 +47,7 @@ def export(name: str, header: Iterable[str], rows: Iterable[Iterable]) -> Stream
 def export_query(name: str, rows: QuerySet, columns: Sequence[str]) -> StreamingHttpResponse:
     """A column is a field, or a path to one. `owner__username` is headed `owner`."""
     header = [column.partition("__")[0] for column in columns]
-    return export(name, header, rows.values_list(*columns).iterator())
+    return export(name, header, in_batches(rows.values_list(*columns)))
 
 
 def export_records(

@@ -1,4 +1,4 @@
-"""Private PostgreSQL, Redis, S3 and nginx servers, each a context manager."""
+"""Private PostgreSQL, PgBouncer, Redis, S3 and nginx servers, each a context manager."""
 
 import json
 import os
@@ -103,6 +103,26 @@ class Postgres(Service):
             connection.autocommit = True
             connection.cursor().execute(f"CREATE DATABASE {name}")
         return self.url(name)
+
+
+class PgBouncer(Service):
+    """In transaction mode. Its server connections take turns, as they do on a busy day."""
+
+    def __init__(self, postgres):
+        self.postgres = postgres
+
+    def start(self):
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.postgres.port} user=autogrd\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\nserver_round_robin = 1\n"
+        )
+        user = ["--user", "postgres"] if os.geteuid() == 0 else []  # it refuses root too
+        self.run(program("pgbouncer", ["/usr/sbin"]), *user, self.folder / "pgbouncer.ini")
+
+    def answers(self):
+        with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+            return True
 
 
 def certificate(folder, name="localhost"):

@@ -6,6 +6,7 @@ from zipfile import ZipFile
 from django.db import connection
 from tqdm import tqdm
 
+from autogrd_kb.batches import in_batches
 from autogrd_kb.operations.archive import layout
 
 BATCH = 100  # small, since a model's record holds megabytes
@@ -17,7 +18,7 @@ def write_records(archive: ZipFile, schema: layout.Schema) -> Counts:
     for model in tqdm(schema.archived, "Records", disable=None):
         count = 0
         with archive.open(layout.records_member(model), "w", force_zip64=True) as member:
-            for record in model._base_manager.order_by("pk").values().iterator(BATCH):
+            for record in in_batches(model._base_manager.order_by("pk").values(), BATCH):
                 member.write(layout.encode(record))
                 count += 1
         counts[model._meta.label_lower] = count

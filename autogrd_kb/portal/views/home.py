@@ -11,6 +11,7 @@ from autogrd_kb.accounts.audit import lines_for
 from autogrd_kb.accounts.models import User
 from autogrd_kb.advice.cache import cached
 from autogrd_kb.advice.models import TrainedModel
+from autogrd_kb.batches import in_batches
 from autogrd_kb.datasets.history import events_for
 from autogrd_kb.datasets.models import Dataset, DatasetStatus, Origin
 from autogrd_kb.evaluations.models import Evaluation
@@ -61,7 +62,7 @@ def activity(request: Request) -> HttpResponseBase:
         events = events.filter(dataset_id=dataset.pk)
     if wanted_export(request):
         columns = ["created_at", "actor", "action", "dataset", "detail"]
-        lines = lines_for(request.user, events.iterator())
+        lines = lines_for(request.user, in_batches(events))
         return export("activity", columns, map(attrgetter(*columns), lines))
     shown = paged(request, events)
     context = {"page": shown, "events": list(lines_for(request.user, shown)), "dataset": dataset}

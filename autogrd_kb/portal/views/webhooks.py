@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
+from autogrd_kb.batches import in_batches
 from autogrd_kb.portal.access import Request, action, form_page
 from autogrd_kb.portal.forms.accounts import WebhookForm
 from autogrd_kb.portal.lists import export, paged, wanted_export
@@ -24,7 +25,7 @@ def listing(request: Request) -> HttpResponseBase:
     own = Webhook.objects.visible_to(request.user)
     deliveries = Delivery.objects.filter(webhook__in=own).order_by("-pk")
     if wanted_export(request):
-        return export("deliveries", _EXPORTED, map(attrgetter(*_EXPORTED), deliveries.iterator()))
+        return export("deliveries", _EXPORTED, map(attrgetter(*_EXPORTED), in_batches(deliveries)))
     form = WebhookForm(request.POST or None)
     if form.is_valid():
         try:
