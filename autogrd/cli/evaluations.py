@@ -1,6 +1,5 @@
 """`results`: listing stored results, correcting one, and telling its story."""
 
-from dataclasses import asdict
 from typing import Any
 
 import click
@@ -55,10 +54,7 @@ def correct(result: int, value: float, note: str | None, url: str | None, as_jso
     """
     with autogrd.Client(url) as client:
         new = client.correct(result, value, note=note)
-    if as_json:
-        options.print_json(asdict(new))
-    else:
-        click.echo(f"Result {new.id} supersedes result {result}.")
+    options.show(new, as_json, f"Result {new.id} supersedes result {result}.")
 
 
 @results.command()

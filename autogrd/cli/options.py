@@ -43,6 +43,11 @@ def print_json(data: Any) -> None:
     click.echo(json.dumps(data, indent=2))
 
 
+def show(record: Any, as_json: bool, words: object) -> None:
+    """Print a dataclass as JSON, or else these words about it."""
+    click.echo(json.dumps(asdict(record), indent=2) if as_json else words)
+
+
 def print_records(records: Sequence[Any], columns: Sequence[str], as_json: bool, none: str) -> None:
     if as_json:
         print_json([asdict(record) for record in records])

@@ -113,17 +113,11 @@ def submit(file: str | None, url: str | None, as_json: bool, **given: Any) -> No
             return
         of_one["url"] = of_one.pop("link")
         receipt = client.submit(**given, **{name: v for name, v in of_one.items() if v != ()})
-    if as_json:
-        options.print_json(asdict(receipt))
-    else:
-        click.echo(_receipt_text(receipt, "Stored"))
+    options.show(receipt, as_json, _receipt_text(receipt, "Stored"))
 
 
 def show_import(receipt: "ImportReceipt", dry_run: bool, as_json: bool) -> None:
-    if as_json:
-        options.print_json(asdict(receipt))
-    else:
-        click.echo(_import_text(receipt, dry_run))
+    options.show(receipt, as_json, _import_text(receipt, dry_run))
     if receipt.errors:
         raise InputError(f"It would be refused. The first problem: {receipt.errors[0]['message']}")
 

@@ -1,6 +1,5 @@
 """Commands that work on a file: `recommend`, `inspect` and `profile`."""
 
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -91,10 +90,7 @@ def inspect(file: str, as_json: bool, target: str | None, task: str | None, **re
     from ranking.tables import ReadOptions, inspect_table
 
     inspection = inspect_table(file, ReadOptions(**reading_from(target, task, rest)))
-    if as_json:
-        options.print_json(asdict(inspection))
-    else:
-        click.echo(_inspection_text(inspection))
+    options.show(inspection, as_json, _inspection_text(inspection))
 
 
 def _inspection_text(found: "Inspection") -> str:

@@ -2,7 +2,6 @@
 
 import runpy
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -81,10 +80,7 @@ def compare(url: str | None, as_json: bool, **asked: Any) -> None:
     """
     with autogrd.Client(url) as client:
         comparison = client.compare(**asked)
-    if as_json:
-        options.print_json(asdict(comparison))
-    else:
-        click.echo(comparison)
+    options.show(comparison, as_json, comparison)
 
 
 @click.command()
@@ -107,10 +103,7 @@ def register(name: str, source: str, url: str | None, as_json: bool, **details: 
     pipeline = _variable(source)
     with autogrd.Client(url) as client:
         recipe = client.register(name, pipeline, **details)
-    if as_json:
-        options.print_json(asdict(recipe))
-    else:
-        click.echo(f"{recipe.name} is registered, as version {recipe.version}.")
+    options.show(recipe, as_json, f"{recipe.name} is registered, as version {recipe.version}.")
 
 
 def _variable(source: str) -> Any:

@@ -1,6 +1,5 @@
 """`validate`: how good the methods are on any tables and results."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -70,10 +69,7 @@ def validate(
                 done / total, f"{done} of {total} profiled"
             ),
         )
-    if as_json:
-        options.print_json(asdict(report))
-    else:
-        click.echo(_report_text(report))
+    options.show(report, as_json, _report_text(report))
 
 
 def _report_text(report: ValidationReport) -> str:

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,7 +7,7 @@ from django.contrib.auth.models import Group
 from django.http import HttpRequest
 
 from autogrd_kb.accounts import audit, people
-from autogrd_kb.accounts.admin_base import RecordAdmin, apply_to
+from autogrd_kb.accounts.admin_base import RecordAdmin, use_case_action
 from autogrd_kb.accounts.forms import AdminLoginForm
 from autogrd_kb.accounts.models import (
     Action,
@@ -28,15 +27,6 @@ admin.site.login_form = AdminLoginForm
 admin.site.unregister(Group)  # rights come from roles alone
 
 
-def _user_action(name: str, label: str, use_case: Callable[[User, User], None]) -> Any:
-    @admin.action(description=label)
-    def act(page: admin.ModelAdmin, request: HttpRequest, users: Any) -> None:
-        apply_to(request, users, use_case, "Changed")
-
-    act.__name__ = name
-    return act
-
-
 @admin.register(User)
 class UserAdmin(auth.UserAdmin):
     list_display = ["username", "role", "is_active", "last_login"]
@@ -44,15 +34,15 @@ class UserAdmin(auth.UserAdmin):
     fieldsets = [
         (None, {"fields": ["username", "password", "email", "role", "is_active", "identity"]})
     ]
-    actions = [
-        *(
-            _user_action(f"make_{role}", f"Make {role}", partial(people.set_role, role=role))
-            for role in Role.values
-        ),
-        _user_action("switch_off", "Switch off", partial(people.set_active, active=False)),
-        _user_action("switch_on", "Switch on", partial(people.set_active, active=True)),
-        _user_action("unlink", "Unlink from single sign-on", people.unlink),
-    ]
+    actions = [*(f"make_{role}" for role in Role.values), "switch_off", "switch_on", "unlink"]
+    make_viewer = use_case_action("Make viewer", partial(people.set_role, role=Role.VIEWER))
+    make_contributor = use_case_action(
+        "Make contributor", partial(people.set_role, role=Role.CONTRIBUTOR)
+    )
+    make_admin = use_case_action("Make admin", partial(people.set_role, role=Role.ADMIN))
+    switch_off = use_case_action("Switch off", partial(people.set_active, active=False))
+    switch_on = use_case_action("Switch on", partial(people.set_active, active=True))
+    unlink = use_case_action("Unlink from single sign-on", people.unlink)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         # Results under no named protocol are compared by their sender's name.
@@ -73,10 +63,7 @@ class TokenAdmin(RecordAdmin):
     list_filter = ["scope"]
     search_fields = ["name", "prefix", "user__username"]
     actions = ["revoke"]
-
-    @admin.action(description="Revoke")
-    def revoke(self, request: HttpRequest, tokens: Any) -> None:
-        apply_to(request, tokens, revoke_token, "Revoked")
+    revoke = use_case_action("Revoke", revoke_token, "Revoked")
 
 
 @admin.register(Invitation)
@@ -86,10 +73,7 @@ class InvitationAdmin(RecordAdmin):
     list_filter = ["role"]
     search_fields = ["note"]
     actions = ["withdraw"]
-
-    @admin.action(description="Withdraw")
-    def withdraw(self, request: HttpRequest, invitations: Any) -> None:
-        apply_to(request, invitations, people.withdraw_invitation, "Withdrawn")
+    withdraw = use_case_action("Withdraw", people.withdraw_invitation, "Withdrawn")
 
 
 @admin.register(LoginFailure)

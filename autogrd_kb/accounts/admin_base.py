@@ -37,3 +37,12 @@ def apply_to(
             messages.error(request, str(error))
     if count:
         messages.success(request, f"{done}: {count:,}.")
+
+
+def use_case_action(
+    label: str, use_case: Callable[[Any, Any], object], done: str = "Changed"
+) -> Any:
+    """An action that applies the use case to each selected record."""
+    return admin.action(description=label)(
+        lambda page, request, records: apply_to(request, records, use_case, done)
+    )

@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from autogrd_kb.accounts import audit
-from autogrd_kb.accounts.admin_base import RecordAdmin, apply_to
+from autogrd_kb.accounts.admin_base import RecordAdmin, apply_to, use_case_action
 from autogrd_kb.accounts.models import Action
 from autogrd_kb.advice.models import MetaRule, Recommendation, Split, StarterPack, TrainedModel
 from autogrd_kb.advice.serving import pin, retrain_models, unpin
@@ -102,10 +102,7 @@ class TrainedModelAdmin(RecordAdmin):
     list_filter = ["metric", "served", "pinned", "damaged"]
     search_fields = ["metric__name", "method"]
     actions = ["pin_version", "unpin_version", "retrain_models"]
-
-    @admin.action(description="Pin: serve this version, or roll back to it")
-    def pin_version(self, request: HttpRequest, models: Any) -> None:
-        apply_to(request, models, pin, "Pinned")
+    pin_version = use_case_action("Pin: serve this version, or roll back to it", pin, "Pinned")
 
     @admin.action(description="Unpin: serve the newest version")
     def unpin_version(self, request: HttpRequest, models: Any) -> None:
@@ -162,11 +159,9 @@ def _starter() -> Any:
 class StarterPackAdmin(RecordAdmin):
     list_display = ["__str__", "changed_at"]
     actions = ["leave_out", "load"]
-
-    @admin.action(description="Leave it out: remove its datasets and results")
-    def leave_out(self, request: HttpRequest, packs: Any) -> None:
-        apply_to(request, packs, lambda user, pack: _starter().leave_out_starter(user), "Left out")
-
-    @admin.action(description="Load it")
-    def load(self, request: HttpRequest, packs: Any) -> None:
-        apply_to(request, packs, lambda user, pack: _starter().include_starter(user), "Loaded")
+    leave_out = use_case_action(
+        "Leave it out: remove its datasets and results",
+        lambda user, pack: _starter().leave_out_starter(user),
+        "Left out",
+    )
+    load = use_case_action("Load it", lambda user, pack: _starter().include_starter(user), "Loaded")

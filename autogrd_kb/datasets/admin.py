@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 
-from autogrd_kb.accounts.admin_base import RecordAdmin, apply_to
+from autogrd_kb.accounts.admin_base import RecordAdmin, apply_to, use_case_action
 from autogrd_kb.datasets import changes
 from autogrd_kb.datasets.details import DETAILS, Details
 from autogrd_kb.datasets.models import Dataset, DatasetProfile, Revision, Tag
@@ -68,9 +68,7 @@ class DatasetAdmin(admin.ModelAdmin):
         for dataset in queryset:
             self.delete_model(request, dataset)
 
-    @admin.action(description="Re-embed: compute the profile again")
-    def reembed(self, request: HttpRequest, datasets: Any) -> None:
-        apply_to(request, datasets, changes.reprofile, "Queued")
+    reembed = use_case_action("Re-embed: compute the profile again", changes.reprofile, "Queued")
 
     @admin.action(description="Retrain the models of their tasks")
     def retrain_models(self, request: HttpRequest, datasets: Any) -> None:

@@ -1,8 +1,6 @@
 from django.contrib import admin
-from django.db.models import QuerySet
-from django.http import HttpRequest
 
-from autogrd_kb.accounts.admin_base import RecordAdmin, apply_to
+from autogrd_kb.accounts.admin_base import RecordAdmin, use_case_action
 from autogrd_kb.webhooks.models import Delivery, Webhook
 from autogrd_kb.webhooks.subscriptions import remove_webhook
 
@@ -15,10 +13,7 @@ class WebhookAdmin(RecordAdmin):
     list_select_related = ["owner"]
     search_fields = ["owner__username"]
     actions = ["remove"]
-
-    @admin.action(description="Remove the selected webhooks")
-    def remove(self, request: HttpRequest, webhooks: QuerySet[Webhook]) -> None:
-        apply_to(request, webhooks, remove_webhook, "Removed")
+    remove = use_case_action("Remove the selected webhooks", remove_webhook, "Removed")
 
 
 @admin.register(Delivery)

@@ -8,9 +8,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from autogrd_kb.imports.models import Import
 from autogrd_kb.imports.retraction import restore_import, retract_import
 from autogrd_kb.portal.access import Request, action, form_page, page
+from autogrd_kb.portal.forms.errors import errors_shown_on
 from autogrd_kb.portal.forms.results import RetractionForm
 from autogrd_kb.portal.lists import export_query, paged, wanted_export
-from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.words import counted
 
 _EXPORTED = "id name format submitter__username created_at retracted_at retraction_reason"
@@ -30,11 +30,8 @@ def detail(request: Request, pk: int) -> HttpResponseBase:
     user, record = request.user, _visible(request, pk)
     form = RetractionForm(request.POST or None)
     if form.is_valid():
-        try:
+        with errors_shown_on(form):
             retracted = retract_import(user, record, form.cleaned_data["reason"])
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             messages.success(request, f"Retracted {counted(retracted, 'result')}.")
             return redirect("portal:import-record", pk)
     results = record.evaluations.visible_to(user)

@@ -17,6 +17,7 @@ from autogrd_kb.accounts.settings import PASSWORD_BACKEND, SIGN_ON_BACKEND
 from autogrd_kb.accounts.sign_on import link, sign_on
 from autogrd_kb.portal.access import Request, action, own_address
 from autogrd_kb.portal.forms.accounts import JoinForm
+from autogrd_kb.portal.forms.errors import errors_shown_on
 from ranking.vocabulary.errors import InputError
 
 _NEXT, _LINKING = "sign_on_next", "sign_on_linking"
@@ -39,11 +40,8 @@ def join(request: HttpRequest, secret: str) -> HttpResponseBase:
     form = JoinForm(request.POST or None)
     if form.is_valid():
         stated = form.cleaned_data
-        try:
+        with errors_shown_on(form):
             user = accept_invitation(secret, stated["username"], stated["password"])
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             auth.login(request, user, PASSWORD_BACKEND)
             return redirect("portal:home")
     return render(request, "portal/join.html", {"form": form, "invitation": invitation})

@@ -12,9 +12,9 @@ from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.evaluations.models import Algorithm, RecipeVersion
 from autogrd_kb.evaluations.recipes import register
 from autogrd_kb.portal.access import Request, form_page, page
+from autogrd_kb.portal.forms.errors import errors_shown_on
 from autogrd_kb.portal.forms.recipes import RecipeForm
 from autogrd_kb.portal.lists import ids_in, paged
-from ranking.vocabulary.errors import InputError
 
 
 @page
@@ -32,11 +32,8 @@ def new(request: Request) -> HttpResponseBase:
     if form.is_valid():
         stated = {name: value for name, value in form.cleaned_data.items() if value}
         name, recipe = stated.pop("name"), stated.pop("recipe", {})
-        try:
+        with errors_shown_on(form):
             version, created = register(request.user, name, recipe, **stated)
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             said = "Registered as" if created else "This is already"
             messages.success(request, f"{said} version {version.number}.")
             return redirect("portal:algorithm", version.algorithm_id)

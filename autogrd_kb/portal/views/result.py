@@ -18,11 +18,10 @@ from autogrd_kb.imports.models import Import
 from autogrd_kb.portal import suggestions
 from autogrd_kb.portal.access import Request, form_page, page, visible_dataset
 from autogrd_kb.portal.context import code_context, dataset_context
+from autogrd_kb.portal.forms.errors import errors_shown_on
 from autogrd_kb.portal.forms.filters import ResultFilterForm
 from autogrd_kb.portal.forms.results import CorrectionForm, ResultForm, StoryForm
 from autogrd_kb.portal.templatetags.portal import some
-from ranking.results.problems import FieldError, RowsRefused
-from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.words import counted
 
 TRIALS_SHOWN = 50
@@ -37,11 +36,8 @@ def new(request: Request) -> HttpResponseBase:
     initial = {name: request.GET.get(name) for name in ("metric", "protocol")}
     form = ResultForm(request.POST or None, dataset, initial=initial)
     if form.is_valid():
-        try:
+        with errors_shown_on(form):
             receipt = store(user, [form.result(user)])
-        except InputError as error:
-            _show(form, error)
-        else:
             announce(request, receipt)
             stored = Evaluation.objects.get(pk=receipt.ids[0])
             return redirect(reverse("portal:results", query={"dataset": stored.dataset_id}))
@@ -65,11 +61,8 @@ def correct(request: Request, pk: int) -> HttpResponseBase:
     result = _visible(request, pk)
     form = CorrectionForm.about(result, request.POST)
     if form.is_valid():
-        try:
+        with errors_shown_on(form):
             corrected = stories.correct(request.user, result, **form.changes())
-        except InputError as error:
-            _show(form, error)
-        else:
             messages.success(request, "Corrected. The earlier score stays on record.")
             return redirect("portal:result", corrected.pk)
     return _page(request, result, correction=form)
@@ -80,11 +73,8 @@ def annotate(request: Request, pk: int) -> HttpResponseBase:
     result = _visible(request, pk)
     form = StoryForm.about(result, request.POST)
     if form.is_valid():
-        try:
+        with errors_shown_on(form):
             stories.annotate(request.user, result, **form.cleaned_data)
-        except InputError as error:
-            _show(form, error)
-        else:
             messages.success(request, "Saved.")
             return redirect("portal:result", pk)
     return _page(request, _visible(request, pk), story=form)
@@ -126,15 +116,3 @@ def _visible(request: Request, pk: int) -> Evaluation:
     visible = Evaluation.objects.visible_to(request.user)
     related = ("dataset", "algorithm__family", "metric", "submitter", "supersedes")
     return get_object_or_404(visible.select_related(*related), pk=pk)
-
-
-def _show(form: forms.Form, error: InputError) -> None:
-    """Put each problem beside its field, if the form has that field."""
-    problems: list[tuple[str | None, str]] = [(None, str(error))]
-    if isinstance(error, RowsRefused):
-        problems = [(problem.field, problem.message) for problem in error.problems]
-    elif isinstance(error, FieldError):
-        problems = [(error.field, str(error))]
-    shown = {field.name for field in form.visible_fields()}
-    for field, message in problems:
-        form.add_error(field if field in shown else None, message)

@@ -13,6 +13,7 @@ from autogrd_kb.evaluations.models import Evaluation, EvaluationQuerySet, Source
 from autogrd_kb.evaluations.retraction import restore, retract
 from autogrd_kb.portal.access import Request, action, form_page, page, visible_dataset
 from autogrd_kb.portal.context import dataset_context
+from autogrd_kb.portal.forms.errors import errors_shown_on
 from autogrd_kb.portal.forms.filters import ResultFilterForm
 from autogrd_kb.portal.forms.results import RetractionForm
 from autogrd_kb.portal.lists import export_query, ids_in, paged, wanted_export
@@ -63,11 +64,8 @@ def retraction(request: Request) -> HttpResponseBase:
         if "spare_starter" in request.POST:
             chosen = chosen.exclude(source=Source.STARTER)
         query["undo"] = str(chosen.values_list("pk", flat=True).first())
-        try:
+        with errors_shown_on(form):
             retracted = retract(request.user, chosen, form.cleaned_data["reason"])
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             messages.success(request, f"Retracted {counted(retracted, 'result')}.")
             return redirect(reverse("portal:results", query=query))
     back = reverse("portal:results", query=_filters_of(request.GET))
