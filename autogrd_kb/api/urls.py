@@ -44,15 +44,15 @@ for prefix, endpoint in {
     "jobs": jobs.JobViewSet,
     "webhooks": webhooks.WebhookViewSet,
     "imports": imports.ImportViewSet,
-    "audit": accounts.Audit,
+    "audit": accounts.AuditViewSet,
 }.items():
     router.register(prefix, endpoint, basename=prefix)
 
 app_name = "api"
 urlpatterns = [
     *router.urls,
-    path("groups/best/", champions.GroupChampion.as_view(), name="groups-best"),
-    path("me/", accounts.Me.as_view(), name="me"),
+    path("groups/best/", champions.GroupChampionView.as_view(), name="groups-best"),
+    path("me/", accounts.MeView.as_view(), name="me"),
     path("schema/", SpectacularJSONAPIView.as_view(authentication_classes=[]), name="schema"),
     path("docs/", TemplateView.as_view(template_name="api/docs.html"), name="docs"),
 ]

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 from autogrd_kb.datasets.errors import DatasetNotReady
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.algorithms import algorithm_named
-from autogrd_kb.evaluations.boards import Board, Line, boards_of, protocol_among, scored_metric
+from autogrd_kb.evaluations.boards import (
+    Board,
+    LeaderboardRow,
+    boards_of,
+    protocol_among,
+    scored_metric,
+)
 from autogrd_kb.evaluations.models import Algorithm, Metric
 from ranking.results import comparison
 from ranking.results.standings import Boards
@@ -17,8 +23,8 @@ from ranking.vocabulary.words import listed
 class AlgorithmComparison:
     metric: Metric
     protocol: str
-    a: Line
-    b: Line
+    a: LeaderboardRow
+    b: LeaderboardRow
     test: comparison.PairedTest
 
 

@@ -21,7 +21,7 @@ class MeSerializer(serializers.Serializer):
     scope = serializers.ChoiceField(Scope.values)
 
 
-class Me(APIView):
+class MeView(APIView):
     @extend_schema(responses=MeSerializer)
     def get(self, request: Request) -> Response:
         """Whose token this is, and what it may do."""
@@ -46,7 +46,7 @@ class AuditFilter(django_filters.FilterSet):
     dataset = IdFilter("dataset_id")
 
 
-class Audit(mixins.ListModelMixin, Endpoint):
+class AuditViewSet(mixins.ListModelMixin, Endpoint):
     """Who changed what, newest first. For admins."""
 
     queryset = AuditEvent.objects.select_related("actor")

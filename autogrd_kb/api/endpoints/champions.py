@@ -56,14 +56,14 @@ class InMetric(Input):
     metric = serializers.CharField(required=False)
 
 
-class OfGroup(InMetric):
+class GroupQuery(InMetric):
     group = serializers.CharField()
 
 
-class GroupChampion(views.APIView):
-    @extend_schema(parameters=[OfGroup], responses=ChampionSerializer)
+class GroupChampionView(views.APIView):
+    @extend_schema(parameters=[GroupQuery], responses=ChampionSerializer)
     def get(self, request: Request) -> Response:
         """The champion of a group of datasets, such as the snapshots of one table."""
-        given = OfGroup.read(asked_in_address(request))
+        given = GroupQuery.read(asked_in_address(request))
         found = group_champion(user_of(request), **given)
         return champion_response(found, f"a dataset of the group {given['group']!r}")

@@ -21,7 +21,7 @@ Node = tuple[str, str]  # a migration's app and name
 
 
 @dataclass(frozen=True)
-class Schema:
+class DatabaseSchema:
     """Our tables as some release has them, which need not be the one that is running."""
 
     applied: frozenset[Node]  # ours, and those of Django's that they need
@@ -29,13 +29,13 @@ class Schema:
 
     @classmethod
     @cache
-    def at(cls, *migrations: str) -> "Schema":
+    def at(cls, *migrations: str) -> "DatabaseSchema":
         loader, nodes = MigrationLoader(None), [_node_of(name) for name in migrations]
         applied = frozenset(each for node in nodes for each in loader.graph.forwards_plan(node))
         return cls(applied, loader.project_state(nodes))
 
     @classmethod
-    def of_database(cls) -> "Schema":
+    def of_database(cls) -> "DatabaseSchema":
         return cls.at(*_ours(MigrationRecorder(connection).applied_migrations()))
 
     @property

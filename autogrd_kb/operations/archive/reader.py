@@ -83,7 +83,7 @@ def _read_manifest(archive: ZipFile) -> dict[str, Any]:
 
 
 def _load(archive: ZipFile, manifest: dict[str, Any]) -> None:
-    schema = layout.Schema.of_database()
+    schema = layout.DatabaseSchema.of_database()
     replaced = [model for model in schema.models if model._meta.label != Identity._meta.label]
     with current_records(archive, manifest) as (records, counts), ExitStack() as undo:
         with transaction.atomic():

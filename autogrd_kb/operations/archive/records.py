@@ -13,7 +13,7 @@ BATCH = 100  # small, since a model's record holds megabytes
 Counts = dict[str, int]  # by APP.MODEL
 
 
-def write_records(archive: ZipFile, schema: layout.Schema) -> Counts:
+def write_records(archive: ZipFile, schema: layout.DatabaseSchema) -> Counts:
     counts = {}
     for model in tqdm(schema.archived, "Records", disable=None):
         count = 0
@@ -25,7 +25,7 @@ def write_records(archive: ZipFile, schema: layout.Schema) -> Counts:
     return counts
 
 
-def load_records(archive: ZipFile, schema: layout.Schema, counts: Counts) -> None:
+def load_records(archive: ZipFile, schema: layout.DatabaseSchema, counts: Counts) -> None:
     """Into empty tables, inside a transaction."""
     for model in tqdm(schema.archived, "Records", disable=None):
         with archive.open(layout.records_member(model)) as lines:

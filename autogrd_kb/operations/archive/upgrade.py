@@ -28,17 +28,17 @@ def current_records(archive: ZipFile, manifest: dict[str, Any]) -> Iterator[tupl
         ZipFile(Path(folder) / "records.zip", "w") as upgraded,
     ):
         with _scratch_database(Path(folder) / "records.sqlite3"):
-            then = layout.Schema.at(*manifest["migrations"])
+            then = layout.DatabaseSchema.at(*manifest["migrations"])
             _make_tables(then)
             with transaction.atomic():
                 load_records(archive, then, manifest["records"])
             executor = MigrationExecutor(connections[DEFAULT_DB_ALIAS])
             executor.migrate(executor.loader.graph.leaf_nodes())
-            counts = write_records(upgraded, layout.Schema.of_database())
+            counts = write_records(upgraded, layout.DatabaseSchema.of_database())
         yield upgraded, counts
 
 
-def _make_tables(schema: layout.Schema) -> None:
+def _make_tables(schema: layout.DatabaseSchema) -> None:
     with connection.schema_editor() as editor:
         for model in schema.state.apps.get_models():
             editor.create_model(model)

@@ -34,7 +34,7 @@ def export_archive(path: Path) -> dict[str, Any]:
 
 def _fill(archive: ZipFile) -> dict[str, Any]:
     with _snapshot():
-        schema = layout.Schema.of_database()
+        schema = layout.DatabaseSchema.of_database()
         counts = write_records(archive, schema)
         files = sorted(files_in_use(schema.archived))
         sent = dict(Dataset.objects.values_list("file", "file_hash"))

@@ -23,7 +23,7 @@ EVENTS_SHOWN = 6
 
 
 @dataclass(frozen=True)
-class Holdings:
+class KnowledgeBaseCounts:
     datasets: int
     from_team: int
     results: int
@@ -32,7 +32,7 @@ class Holdings:
 
 
 @dataclass(frozen=True)
-class Shortfall:
+class RegretBar:
     label: str
     regret: float  # percent
     style: str = ""
@@ -69,18 +69,18 @@ def activity(request: Request) -> HttpResponseBase:
     return render(request, "portal/activity.html", context)
 
 
-def _record(methods: dict[str, dict[str, float]]) -> list[Shortfall]:
+def _record(methods: dict[str, dict[str, float]]) -> list[RegretBar]:
     return [
-        Shortfall("Best of its top three", methods["auto"]["regret_at_3"]),
-        Shortfall("Its first pick", methods["auto"]["regret_at_1"]),
-        Shortfall("One fixed ranking", methods["average"]["regret_at_1"], "none"),
+        RegretBar("Best of its top three", methods["auto"]["regret_at_3"]),
+        RegretBar("Its first pick", methods["auto"]["regret_at_1"]),
+        RegretBar("One fixed ranking", methods["average"]["regret_at_1"], "none"),
     ]
 
 
-def _holdings(user: User) -> Holdings:
+def _holdings(user: User) -> KnowledgeBaseCounts:
     datasets = Dataset.objects.visible_to(user)
     results = Evaluation.objects.visible_to(user).live()
-    return Holdings(
+    return KnowledgeBaseCounts(
         **datasets.aggregate(
             datasets=Count("pk"), from_team=Count("pk", filter=~Q(origin=Origin.STARTER))
         ),

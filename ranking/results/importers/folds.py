@@ -12,7 +12,7 @@ from ranking.results.result import Result, Status, trial_params
 from ranking.vocabulary.algorithms import name_key
 from ranking.vocabulary.words import listed
 
-MOST_FOLDS = 1_000  # of more than this, as in leaving one out, only the mean is kept
+MAX_FOLDS = 1_000  # of more than this, as in leaving one out, only the mean is kept
 
 
 def trial_of(result: Result) -> Hashable:
@@ -81,7 +81,7 @@ def _joined(folds: Sequence[Result]) -> Result:
         folds[0],
         value=fmean(values) if is_whole else None,
         status=Status.OK if is_whole else status,
-        folds=values if is_whole and 1 < len(values) <= MOST_FOLDS else (),
+        folds=values if is_whole and 1 < len(values) <= MAX_FOLDS else (),
         fit_seconds=fmean(seconds) if seconds else None,
         key=folds[0].key if folds[0].key.startswith(GLOBAL_RUN) else "",
         row=min(fold.row or 0 for fold in folds),
