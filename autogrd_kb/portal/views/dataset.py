@@ -22,6 +22,7 @@ from autogrd_kb.portal.boards import BoardChoice, chosen_boards
 from autogrd_kb.portal.charts import gcm
 from autogrd_kb.portal.charts.scores import span
 from autogrd_kb.portal.context import champion_context, dataset_context
+from autogrd_kb.portal.forms.errors import errors_shown_on
 from autogrd_kb.portal.forms.tables import EditForm
 from autogrd_kb.portal.lists import export, export_records, paged, wanted_export
 from autogrd_kb.portal.suggestions import group_names, runnable_names
@@ -66,12 +67,9 @@ def edit(request: Request, pk: int) -> HttpResponseBase:
     changes.require_owner(request.user, dataset)
     form = EditForm.about(dataset, request.POST)
     if form.is_valid():
-        try:
+        with errors_shown_on(form):
             # On a copy, so that a refused name does not show in the page's heading.
             changes.edit_dataset(request.user, visible_dataset(request, pk), **form.sent())
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             messages.success(request, "Saved.")
             return redirect("portal:dataset", pk)
     context = {"form": form, "groups": group_names(request.user), "tags": tags_in_use(request.user)}

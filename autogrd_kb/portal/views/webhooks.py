@@ -10,11 +10,11 @@ from django.shortcuts import get_object_or_404, redirect
 from autogrd_kb.batches import in_batches
 from autogrd_kb.portal.access import Request, action, form_page
 from autogrd_kb.portal.forms.accounts import WebhookForm
+from autogrd_kb.portal.forms.errors import errors_shown_on
 from autogrd_kb.portal.lists import export, paged, wanted_export
 from autogrd_kb.portal.new_secret import redirect_with_secret, render_with_secret
 from autogrd_kb.webhooks import subscriptions
 from autogrd_kb.webhooks.models import DISABLED, Delivery, Webhook
-from ranking.vocabulary.errors import InputError
 
 DELIVERIES_SHOWN = 15
 _EXPORTED = ["webhook_id", "event", "state", "attempts", "status", "error", "created_at"]
@@ -28,11 +28,8 @@ def listing(request: Request) -> HttpResponseBase:
         return export("deliveries", _EXPORTED, map(attrgetter(*_EXPORTED), in_batches(deliveries)))
     form = WebhookForm(request.POST or None)
     if form.is_valid():
-        try:
+        with errors_shown_on(form):
             webhook, created = subscriptions.add_webhook(request.user, **form.cleaned_data)
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             if created:
                 return redirect_with_secret(request, webhook.secret)
             messages.success(request, "Changed your webhook to this address. It keeps its secret.")
