@@ -1,6 +1,8 @@
 """What each release wrote still opens, and a damaged archive changes nothing."""
 
+import gzip
 import json
+import subprocess
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -11,26 +13,49 @@ from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.operations.archive.reader import import_archive
 from ranking.vocabulary.errors import InputError
 from tests.harness.contributions import advice_for, seed_knowledge
+from tests.harness.processes import program
+from tests.releases.observations import changed_replies
 
 RELEASES = sorted((Path(__file__).parent / "stored").iterdir())
 ARCHIVE = RELEASES[0] / "archive.zip"
+FORMS = [
+    pytest.param(
+        path.parent,
+        path.name,
+        id=f"{path.parent.name}-{path.name}",
+        marks=[pytest.mark.team] if path.name == "postgresql.sql.gz" else [],
+    )
+    for release in RELEASES
+    for name in ("data-folder.zip", "archive.zip", "postgresql.sql.gz")
+    if (path := release / name).exists()
+]
+
+
+def server_with(make_server, release, form):
+    server = make_server("team" if form == "postgresql.sql.gz" else "embedded", start=False)
+    if form == "archive.zip":
+        server.manage("import", release / form)
+        return server
+    with ZipFile(release / "data-folder.zip") as stored:
+        files = [name for name in stored.namelist() if name.startswith("files/")]
+        stored.extractall(server.folder, None if form == "data-folder.zip" else files)
+    if form == "postgresql.sql.gz":
+        psql = [program("psql"), "--set=ON_ERROR_STOP=1", server.environment["DATABASE_URL"]]
+        subprocess.run(psql, input=gzip.decompress((release / form).read_bytes()), check=True)
+    return server
 
 
 @pytest.mark.live
 @pytest.mark.slow
-@pytest.mark.parametrize("form", ["data-folder", "archive"])
-@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+@pytest.mark.parametrize(("release", "form"), FORMS)
 def test_a_releases_knowledge_base_opens_advises_and_goes_on_learning(make_server, release, form):
     then = json.loads((release / "facts.json").read_text())
-    server = make_server(start=False)
-    if form == "archive":
-        server.manage("import", release / "archive.zip")
-    else:
-        with ZipFile(release / "data-folder.zip") as stored:
-            stored.extractall(server.folder)
-    server.tokens |= {"ann": then["token"], "admin": then["admin_token"]}
+    server = server_with(make_server, release, form)
+    server.tokens |= then.get("tokens") or {"ann": then["token"], "admin": then["admin_token"]}
     api = server.start().api("ann")
 
+    if (release / "replies.json.gz").exists():
+        assert not changed_replies(release, lambda user, path: server.api(user).get(path))
     assert api.get("evaluations/").json()["count"] == then["results"]
     advice = advice_for(api, then["dataset"])
     assert advice["model"] == then["pinned"]
