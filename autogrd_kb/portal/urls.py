@@ -74,6 +74,7 @@ urlpatterns = [
     path("algorithms/recipes/", recipes.listing, name="recipes"),
     path("algorithms/recipes/new/", recipes.new, name="recipe-new"),
     path("algorithms/<int:pk>/", algorithms.algorithm, name="algorithm"),
+    path("algorithms/<int:pk>/change/", recipes.change, name="recipe-change"),
     path("families/<slug:slug>/", algorithms.family, name="family"),
     path("rules/", rules.hierarchy, name="rules"),
     path("models/", models.listing, name="models"),

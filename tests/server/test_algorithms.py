@@ -103,7 +103,7 @@ def test_a_changed_recipe_is_a_new_version_and_the_same_one_is_not(owner, teamma
     assert (first["version"], first["author"], first["runnable"]) == (1, "olga", True)
     assert (first["task"], first["family"]) == ("classification", "logistic-regression")
     assert register(teammate, 200) == first
-    register(teammate, strength=0.5)
+    register(teammate, strength=0.5, new_version=True)
     versions = owner.list(f"algorithms/{first['id']}/versions/")
     assert [(each["author"], each["recipe"]) for each in versions] == [
         ("tom", recipe(0.5)),
@@ -146,6 +146,50 @@ def test_advice_shows_a_recipes_code_as_soon_as_it_is_registered(owner, teammate
     (pick,) = [pick for pick in teammate.read(path)["algorithms"] if pick["name"] == "ours"]
     assert "C=0.25" in pick["code"]
     assert (pick["runnable"], pick["recipe"]) == (True, recipe(0.25))
+
+
+def test_a_name_that_stands_for_a_teammates_work_is_not_taken_unasked(owner, teammate, dataset):
+    boosting = {"version": 1, "columns": "rich", "model": {"call": "lightgbm.LGBMClassifier"}}
+    first = register(owner, name="our-lgbm", recipe=boosting)
+    refusal = register(teammate, 400, name="Our LGBM")["detail"]
+    assert "'our-lgbm' is a recipe of olga's" in refusal
+    assert owner.read(f"algorithms/{first['id']}/") == first
+    second = register(teammate, name="Our LGBM", new_version=True)
+    assert (second["id"], second["version"]) == (first["id"], 2)
+    assert (first["family"], second["family"]) == ("boosting", "logistic-regression")
+
+    owner.submit(dataset, {"house-model": 0.8}, family="svm")
+    assert "other people's results" in register(teammate, 400, name="house-model")["detail"]
+    register(owner, name="house-model")
+
+
+def test_a_description_that_its_author_wrote_outlasts_a_new_version(owner, teammate):
+    path = f"algorithms/{register(owner)['id']}/"
+    expect(teammate.patch(path, {"description": "Mine now."}), 403)
+    expect(owner.patch(path, {"description": "Scales first."}), 200)
+    assert register(owner, strength=2)["description"] == "Scales first."
+    assert register(owner, 200, strength=2, description="Lighter.")["description"] == "Lighter."
+    assert register(teammate, 200, strength=2, description="Mine.")["description"] == "Lighter."
+
+
+def test_a_retired_recipe_keeps_its_results_but_is_neither_advised_nor_run(
+    owner, teammate, admin, taught, table
+):
+    def is_advised():
+        return "ours" in names(teammate.read(f"datasets/{table}/recommendation/")["algorithms"])
+
+    path = f"algorithms/{register(owner)['id']}/"
+    for dataset in (*taught, table):
+        owner.submit(dataset, {"ours": 0.99}, params={"version": 1})
+    run_jobs("train")
+    assert is_advised()
+    expect(teammate.patch(path, {"retired": True}), 403)
+    assert expect(admin.patch(path, {"retired": True}), 200)["retired"]
+    assert register(owner, 200)["retired"]  # a notebook that is run again does not undo it
+    expect(teammate.post(f"datasets/{table}/verify/", {"algorithms": ["ours"]}), 400)
+    assert teammate.read(f"datasets/{table}/best/")["recipe"] == recipe()
+    expect(owner.patch(path, {"retired": False}), 200)
+    assert is_advised()
 
 
 def test_a_private_recipe_stays_with_its_dataset(owner, teammate, admin, private):

@@ -14,7 +14,7 @@ from autogrd_kb.api.endpoints.models import QueuedSerializer
 from autogrd_kb.api.fields import LARGEST_ID, Input, described
 from autogrd_kb.datasets.models import TASKS, Dataset
 from autogrd_kb.evaluations.models import Algorithm, RecipeVersion
-from autogrd_kb.evaluations.recipes import register
+from autogrd_kb.evaluations.recipes import register, update_recipe
 
 
 class VersionSerializer(serializers.ModelSerializer):
@@ -42,7 +42,7 @@ class AlgorithmSerializer(serializers.ModelSerializer):
         fields = [
             *("id", "name", "task", "family", "aliases", "library", "description", "dataset"),
             *("runnable", "interpretable", "fast_to_predict"),
-            *("version", "author", "packages", "recipe"),
+            *("version", "author", "packages", "recipe", "retired"),
         ]
         validators: list[Any] = []
 
@@ -79,6 +79,16 @@ class NewRecipeSerializer(Input):
         allow_null=True,
         help_text="A private dataset, on which alone the recipe is to exist.",
     )
+    new_version = serializers.BooleanField(
+        required=False, help_text="Confirms that it follows someone else's work under this name."
+    )
+
+
+class RecipeChangesSerializer(Input):
+    description = serializers.CharField(required=False, allow_blank=True)
+    retired = serializers.BooleanField(
+        required=False, help_text="A retired recipe is no longer advised, verified or blended."
+    )
 
 
 class AlgorithmViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
@@ -102,6 +112,13 @@ class AlgorithmViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoin
         version, created = register(self.user, given.pop("name"), given.pop("recipe"), **given)
         algorithm = self.get_queryset().get(pk=version.algorithm_id)
         return Response(self.get_serializer(algorithm).data, 201 if created else 200)
+
+    @extend_schema(request=RecipeChangesSerializer, responses=AlgorithmSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Change a recipe's description, or retire it. For its authors and admins."""
+        changes = RecipeChangesSerializer.read(request.data)
+        algorithm = update_recipe(self.user, self.get_object(), **changes)
+        return Response(self.get_serializer(algorithm).data)
 
     @extend_schema(responses=VersionSerializer(many=True), filters=False)
     @action(["GET"], detail=True)

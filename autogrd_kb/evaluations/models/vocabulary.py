@@ -48,6 +48,9 @@ class AlgorithmQuerySet(models.QuerySet["Algorithm"]):
     def shared(self) -> "AlgorithmQuerySet":
         return self.filter(dataset=None)
 
+    def retired(self) -> "AlgorithmQuerySet":
+        return self.filter(runnable=False, pk__in=RecipeVersion.objects.values("algorithm"))
+
     def known_on(self, dataset: Dataset) -> "AlgorithmQuerySet":
         """The team's, and after them a private dataset's own, which hide their namesakes."""
         known = self.filter(Q(dataset=None) | Q(dataset=dataset), task=dataset.task)
@@ -105,6 +108,18 @@ class Algorithm(models.Model):
     def newest(self) -> "RecipeVersion | None":
         """The recipe of a registered algorithm."""
         return next(iter(self.versions.all()), None)
+
+    @property
+    def retired(self) -> bool:
+        """A recipe that keeps its results and its code, but is no longer advised or run."""
+        return not self.runnable and self.newest is not None
+
+    def can_be_changed_by(self, user: User | None) -> bool:
+        if user is None or user.is_admin:
+            return True
+        if self.dataset:
+            return self.dataset.can_be_changed_by(user)
+        return user.can_contribute and self.versions.filter(author=user).exists()
 
 
 class RecipeVersion(models.Model):

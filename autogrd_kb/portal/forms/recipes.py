@@ -17,7 +17,9 @@ EXAMPLE = {
 
 
 class RecipeForm(forms.Form):
-    name = forms.CharField(max_length=NAME_LENGTH, help_text="A known name gets a new version.")
+    name = forms.CharField(
+        max_length=NAME_LENGTH, help_text="The name of your own recipe gets a new version."
+    )
     description = forms.CharField(required=False)
     recipe = forms.CharField(
         widget=forms.Textarea({"rows": 14, "class": "source", "spellcheck": "false"}),
@@ -31,6 +33,7 @@ class RecipeForm(forms.Form):
         empty_label="The whole team",
         help_text="If it names secret columns, keep it to a private dataset.",
     )
+    new_version = forms.BooleanField(label="It is a new version of that one", required=False)
 
     def __init__(self, data: Any, user: User, **options: Any) -> None:
         super().__init__(data or None, **options)
@@ -43,3 +46,10 @@ class RecipeForm(forms.Form):
             return json.loads(self.cleaned_data["recipe"])
         except (ValueError, RecursionError) as error:
             raise forms.ValidationError(f"This is not JSON. {error}.") from None
+
+
+class RecipeChangesForm(forms.Form):
+    description = forms.CharField(required=False)
+    retired = forms.BooleanField(
+        label="Retired: keep its results, but no longer advise, run or blend it", required=False
+    )

@@ -22,6 +22,7 @@ from autogrd_kb.portal.access import Request, page
 from autogrd_kb.portal.charts.cost import cost_plot
 from autogrd_kb.portal.context import code_context
 from autogrd_kb.portal.forms.queries import LevelQueryForm, MetricQueryForm
+from autogrd_kb.portal.forms.recipes import RecipeChangesForm
 from autogrd_kb.portal.lists import export, export_query, export_records, paged, wanted_export
 
 MATRIX_SIZE = 10
@@ -80,7 +81,10 @@ def algorithm(request: Request, pk: int) -> HttpResponseBase:
     versions = list(found.versions.select_related("author"))
     named = (each for each in versions if str(each.number) == request.GET.get("version"))
     version = next(named, versions[0] if versions else None)
-    context = {"algorithm": found, "versions": versions, "version": version}
+    context: dict[str, Any] = {"algorithm": found, "versions": versions, "version": version}
+    if version and found.can_be_changed_by(request.user):
+        now = {"description": found.description, "retired": found.retired}
+        context["changes"] = RecipeChangesForm(initial=now)
     context |= code_context(found, {version.PARAMETER: version.number} if version else {})
     # A name on a private dataset is not its shared namesake.
     return _record(request, switch, "algorithm", "" if found.dataset_id else found.name, context)

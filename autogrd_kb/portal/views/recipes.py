@@ -6,15 +6,16 @@ from typing import Any
 from django.contrib import messages
 from django.db.models import Max
 from django.http import HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 
 from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.evaluations.models import Algorithm, RecipeVersion
-from autogrd_kb.evaluations.recipes import register
-from autogrd_kb.portal.access import Request, form_page, page
+from autogrd_kb.evaluations.recipes import RecipeNameInUse, register, update_recipe
+from autogrd_kb.portal.access import Request, action, form_page, page
 from autogrd_kb.portal.forms.errors import errors_shown_on
-from autogrd_kb.portal.forms.recipes import RecipeForm
+from autogrd_kb.portal.forms.recipes import RecipeChangesForm, RecipeForm
 from autogrd_kb.portal.lists import ids_in, paged
+from ranking.vocabulary.errors import InputError
 
 
 @page
@@ -33,11 +34,25 @@ def new(request: Request) -> HttpResponseBase:
         stated = {name: value for name, value in form.cleaned_data.items() if value}
         name, recipe = stated.pop("name"), stated.pop("recipe", {})
         with errors_shown_on(form):
-            version, created = register(request.user, name, recipe, **stated)
-            said = "Registered as" if created else "This is already"
-            messages.success(request, f"{said} version {version.number}.")
-            return redirect("portal:algorithm", version.algorithm_id)
+            try:
+                version, created = register(request.user, name, recipe, **stated)
+            except RecipeNameInUse as question:
+                form.add_error("new_version", f"{question.advice}.")
+            else:
+                said = "Registered as" if created else "This is already"
+                messages.success(request, f"{said} version {version.number}.")
+                return redirect("portal:algorithm", version.algorithm_id)
     return render(request, "portal/recipe_new.html", {"form": form, "tab": "portal:recipes"})
+
+
+@action
+def change(request: Request, pk: int) -> None:
+    algorithm = get_object_or_404(Algorithm.objects.visible_to(request.user), pk=pk)
+    form = RecipeChangesForm(request.POST)
+    if not form.is_valid():
+        raise InputError("A description is plain text.")
+    update_recipe(request.user, algorithm, **form.cleaned_data)
+    messages.success(request, "Saved the recipe.")
 
 
 def _starting_point(request: Request) -> dict[str, Any]:
