@@ -108,7 +108,9 @@ def edit(dataset: str, tags: tuple[str, ...], url: str | None, **changes: Any) -
     """
     with autogrd.Client(url) as client:
         changed = client.update_dataset(dataset, tags=tags or None, **changes)
-    click.echo(f"Changed dataset {changed.id} ({changed.name}).")
+    notes = changed.warnings if changes["visibility"] == "private" else ()
+    summary = f"Changed dataset {changed.id} ({changed.name})."
+    click.echo(text.page(summary, text.section("Notes", notes)))
 
 
 @datasets.command()

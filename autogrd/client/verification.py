@@ -28,7 +28,7 @@ def verify_here(
             possible[row["name"]] = Blueprint(row["name"], task, version, row["recipe"])
     if set(names or ()) - possible.keys():  # a library's name stands for the team's best settings
         for pick in connection.get(f"datasets/{dataset}/recommendation/")["algorithms"]:
-            if pick["params"]:
+            if pick["params"] and not pick.get("borrowed"):
                 possible.setdefault(pick["name"], Blueprint(pick["name"], task, pick["params"]))
     if unknown := [name for name in names or () if name not in possible]:
         raise InputError(

@@ -28,6 +28,7 @@ class AlgorithmSettings:
     params: Mapping[str, Any]
     configuration: Configuration | None = None  # if it can be built
     recipe: Mapping[str, Any] | None = None  # a registered one's JSON
+    borrowed: bool = False  # from another private dataset, so it is advised here but not run
 
 
 def recipe_for(algorithm: Algorithm, params: Mapping[str, Any] | None = None) -> Recipe:

@@ -3,8 +3,13 @@
 Each imports its work when it starts: a web process loads this module just to cancel a job.
 """
 
+from typing import Any
+
+from autogrd_kb.accounts.references import names_for
+from autogrd_kb.datasets.models import Dataset
+from autogrd_kb.evaluations.models import Algorithm
 from autogrd_kb.jobs.attempt import Attempt
-from autogrd_kb.jobs.models import JobKind
+from autogrd_kb.jobs.models import Job, JobKind
 from autogrd_kb.jobs.registry import handler
 from ranking.results.result import parameters_of
 
@@ -23,6 +28,15 @@ def evaluate_algorithms(attempt: Attempt) -> None:
 
     job = attempt.job
     if job.dataset:
-        params = job.payload.get("params", {})
-        wanted = {name: parameters_of(params.get(name, "")) for name in job.payload["algorithms"]}
-        run_on_dataset(attempt, job.dataset, wanted)
+        run_on_dataset(attempt, job.dataset, _parameters_by_name(job, job.dataset))
+
+
+def _parameters_by_name(job: Job, dataset: Dataset) -> dict[str, dict[str, Any]]:
+    """Of the job's algorithms, without any that has gone private since it was queued."""
+    names = names_for(None, job.algorithms)
+    known = set(Algorithm.objects.known_on(dataset).values_list("name", flat=True))
+    return {
+        names[each]: parameters_of(job.payload["params"].get(str(each.id), ""))
+        for each in job.algorithms
+        if names.get(each) in known
+    }

@@ -26,6 +26,10 @@ DAMAGED_PROFILE = (
 logger = logging.getLogger(__name__)
 
 
+class KnowledgeWithdrawn(Exception):
+    """A dataset or a name was made private, or deleted, after its results were read."""
+
+
 class SharedKnowledge:
     """One task's. A summary is taken at once, and standings are loaded when asked for."""
 
@@ -81,11 +85,19 @@ class SharedKnowledge:
         keys = {key for key, _ in boards}
         families = dict(self._algorithms.values_list("name", "family__name"))
         used = {s.algorithm for own in boards.values() for board in own.values() for s in board}
+        if used - families.keys():
+            raise KnowledgeWithdrawn
+        self.require_still_shared()
         return Knowledge(
             [dataset for dataset in known.values() if dataset.key in keys],
             boards,
             {name: families[name] for name in used},
         )
+
+    def require_still_shared(self) -> None:
+        read = {pk for boards in self._boards.values() for pk in boards}
+        if read.difference(Dataset.objects.shared().values_list("pk", flat=True)):
+            raise KnowledgeWithdrawn
 
     def _find_groups(self) -> dict[int, str]:
         """Without a group, a dataset joins the one named after it, or else its exact copies."""

@@ -3,8 +3,9 @@ from django.db.models import Q
 from django.utils import timezone
 
 from autogrd_kb.accounts.models import User
+from autogrd_kb.accounts.references import Reference
 from autogrd_kb.datasets.models import Dataset, visibility_filter
-from autogrd_kb.evaluations.models import Metric
+from autogrd_kb.evaluations.models import Algorithm, Metric
 
 
 class TrainedModelManager(models.Manager["TrainedModel"]):
@@ -127,7 +128,7 @@ class Recommendation(models.Model):
     )
     model_version = models.PositiveIntegerField(help_text="Outlives the model, which is pruned.")
     families = models.JSONField(help_text="Names, best first.")
-    algorithms = models.JSONField(help_text="Names, best first.")
+    algorithm_ids = models.JSONField(default=list, help_text="Best first.")
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
@@ -138,6 +139,10 @@ class Recommendation(models.Model):
 
     def __str__(self) -> str:
         return f"Recommendation {self.pk}"
+
+    @property
+    def algorithms(self) -> list[Reference]:
+        return [Reference.to(Algorithm, pk) for pk in self.algorithm_ids]
 
 
 class StarterPack(models.Model):

@@ -14,8 +14,8 @@ from autogrd_kb.accounts.models import User
 from autogrd_kb.advice.code import AlgorithmSettings, settings_of
 from autogrd_kb.advice.loaded_models import advising_model
 from autogrd_kb.advice.models import Recommendation, TrainedModel
-from autogrd_kb.advice.relatives import RelatedDataset, kin_of, seen_with, with_boards
-from autogrd_kb.advice.withheld import shared_names, with_current_neighbours, without_algorithms
+from autogrd_kb.advice.relatives import RelatedDataset, kin_of, with_boards
+from autogrd_kb.advice.withheld import with_current_neighbours, without_algorithms
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.datasets.models import Dataset, Revision
 from autogrd_kb.datasets.tables import layout_of
@@ -30,8 +30,13 @@ from ranking.results.result import Result
 from ranking.results.standings import Boards, leaderboard
 from ranking.vocabulary.families import family_for
 from ranking.vocabulary.tasks import Task
+from ranking.vocabulary.words import listed
 
 ANSWERS_KEPT = 512
+BORROWED = (
+    "Those settings come from another private dataset, and results here would show them if this "
+    "one were shared. To run them anyway, register them as a recipe for this dataset."
+)
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +45,7 @@ logger = logging.getLogger(__name__)
 class ServedAdvice:
     advice: AdviceDetails
     model: TrainedModel | None
+    algorithm_ids: Mapping[str, int] = field(default_factory=dict)  # by name
     neighbour_ids: Mapping[str, int] = field(default_factory=dict)  # by `Neighbour.key`
     settings: Mapping[str, AlgorithmSettings] = field(default_factory=dict)  # by algorithm
 
@@ -52,6 +58,7 @@ class ServedAdvice:
         for pick in fields["algorithms"]:
             setting = self.settings.get(pick["name"], AlgorithmSettings({}))
             pick |= {"params": setting.params, "recipe": setting.recipe}
+            pick["borrowed"] = setting.borrowed
         return fields
 
 
@@ -106,7 +113,7 @@ def _recommend(
         profile,
         question,
         known=boards_of(dataset.pk, metric),
-        kin=kin_of(profile, seen_with(dataset), dataset, metric),
+        kin=kin_of(profile, Dataset.objects.seen_with(dataset), dataset, metric),
         dataset=dataset,
     )
     _record(user, dataset, metric, answer)
@@ -134,13 +141,19 @@ def _answer(
     tables = [known, *(relative.boards for relative in relatives)]
     algorithms = _algorithms(metric.task, tables, dataset, kin)
     settings = settings_of(algorithms, tables)
+    if dataset and not all(each.dataset.is_shared for each in kin):
+        shared = with_boards([each for each in kin if each.dataset.is_shared], metric)
+        usable = settings_of(algorithms, [known, *(relative.boards for relative in shared)])
+        settings = _marked_as_borrowed(settings, usable, algorithms, dataset)
     served = advising_model(metric)
     if served is None:
         return ServedAdvice(no_evidence(metric.definition, question), None, settings=settings)
     stored, model = served
     known_families = {name: each.family.name for name, each in algorithms.items()}
     known_families |= families or {}
-    gone = set(model.evidence.candidates) - shared_names(metric.task) - known_families.keys()
+    ids = dict(Algorithm.objects.shared().filter(task=metric.task).values_list("name", "pk"))
+    ids |= {name: each.pk for name, each in algorithms.items()}
+    gone = set(model.evidence.candidates) - ids.keys() - known_families.keys()
     advice = advise(
         model,
         profile,
@@ -155,7 +168,38 @@ def _answer(
     if gone:
         advice = without_algorithms(advice, gone, question.top)
     advice, neighbour_ids = with_current_neighbours(advice)
-    return ServedAdvice(advice, stored, neighbour_ids, settings)
+    return ServedAdvice(
+        _without_borrowed_runs(advice, settings), stored, ids, neighbour_ids, settings
+    )
+
+
+def _marked_as_borrowed(
+    settings: Mapping[str, AlgorithmSettings],
+    usable: Mapping[str, AlgorithmSettings],
+    algorithms: Mapping[str, Algorithm],
+    dataset: Dataset,
+) -> dict[str, AlgorithmSettings]:
+    """A run stores its name and settings on the dataset, and sharing that would publish them."""
+
+    def is_borrowed(name: str, own: AlgorithmSettings) -> bool:
+        if algorithms[name].dataset_id not in (None, dataset.pk):
+            return True
+        return not own.recipe and (name not in usable or usable[name].params != own.params)
+
+    return {name: replace(own, borrowed=is_borrowed(name, own)) for name, own in settings.items()}
+
+
+def _without_borrowed_runs(
+    advice: AdviceDetails, settings: Mapping[str, AlgorithmSettings]
+) -> AdviceDetails:
+    borrowed = [
+        p.name for p in advice.algorithms if p.name in settings and settings[p.name].borrowed
+    ]
+    if not borrowed:
+        return advice
+    picks = [replace(p, runnable=False) if p.name in borrowed else p for p in advice.algorithms]
+    note = f"Verifying leaves out {listed(borrowed)}. {BORROWED}"
+    return replace(advice, algorithms=tuple(picks), notes=(*advice.notes, note))
 
 
 def _algorithms(
@@ -180,6 +224,7 @@ def _record(
 ) -> None:
     if answer.model is None:
         return
+    ids = answer.algorithm_ids
     facts = {
         "user_id": user and user.pk,
         "dataset_id": dataset and dataset.pk,
@@ -188,7 +233,8 @@ def _record(
         "model_id": answer.model.pk,
         "model_version": answer.model.version,
         "families": [pick.name for pick in answer.advice.families],
-        "algorithms": [pick.name for pick in answer.advice.algorithms],
+        # A name that came only with the request has no record, and is not stored.
+        "algorithm_ids": [ids[pick.name] for pick in answer.advice.algorithms if pick.name in ids],
     }
     digest = hashlib.sha256(repr(facts).encode()).hexdigest()
     if Recommendation.objects.filter(digest=digest).exists():

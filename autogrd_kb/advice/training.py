@@ -1,8 +1,9 @@
 """Bring one task's models up to date with what the team knows."""
 
 import time
+from contextlib import suppress
 
-from autogrd_kb.advice.knowledge import SharedKnowledge
+from autogrd_kb.advice.knowledge import KnowledgeWithdrawn, SharedKnowledge
 from autogrd_kb.advice.loaded_models import load
 from autogrd_kb.advice.serving import install, newest_sound
 from autogrd_kb.datasets.revisions import current_revision
@@ -13,6 +14,13 @@ from ranking.advice.training import related_metrics, train
 
 
 def retrain_task(attempt: Attempt, task: str, *, force: bool) -> None:
+    """Starts afresh if a dataset goes private meanwhile, so that no new model learns from it."""
+    while True:
+        with suppress(KnowledgeWithdrawn):
+            return _train_stale_models(attempt, task, force)
+
+
+def _train_stale_models(attempt: Attempt, task: str, force: bool) -> None:
     # The revision is read first. The standings are then at least as new as the model will claim,
     # and any later change has queued another job.
     revision = current_revision(task)
@@ -36,6 +44,7 @@ def retrain_task(attempt: Attempt, task: str, *, force: bool) -> None:
             contest=False if only_borrows else True if force else None,
         )
         with attempt.writing():
+            knowledge.require_still_shared()
             install(
                 metric,
                 model,

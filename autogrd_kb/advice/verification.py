@@ -11,7 +11,7 @@ from django.db.models import Exists, OuterRef, Q
 from autogrd_kb.accounts.models import User
 from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.advice.code import recipe_for
-from autogrd_kb.advice.recommendations import recommend
+from autogrd_kb.advice.recommendations import BORROWED, recommend
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.datasets.files import require_file
 from autogrd_kb.datasets.models import Dataset, DatasetStatus, Visibility
@@ -50,7 +50,9 @@ def verify(
         )
     require_room(user)
     built = {name: each.params for name, each in answer.settings.items() if each.configuration}
-    return _queue(user, dataset, {name: built.get(name, {}) for name in names})
+    return _queue(
+        user, dataset, {answer.algorithm_ids[name]: built.get(name, {}) for name in names}
+    )
 
 
 def run_algorithms(user: User | None, dataset: Dataset, names: Sequence[str] | None = None) -> Job:
@@ -62,15 +64,19 @@ def run_algorithms(user: User | None, dataset: Dataset, names: Sequence[str] | N
     _require_runnable(user, dataset)
     runnable = Algorithm.objects.known_on(dataset).filter(runnable=True)
     by_key = {each.key: each for each in runnable.prefetch_related("versions")}
-    wanted: dict[str, Params] = {}
+    wanted: dict[int, Params] = {}
     for name in names or [each.name for each in by_key.values() if each.built_in]:
         if algorithm := by_key.get(name_key(name)):
-            wanted[algorithm.name] = _newest(algorithm)
+            wanted[algorithm.pk] = _newest(algorithm)
         elif (algorithm := algorithm_named(dataset, name)) and (
             setting := recommend(user, dataset).settings.get(algorithm.name)
         ):
+            if setting.borrowed:
+                raise InputError(
+                    f"{algorithm.name} is not run with the advised settings. {BORROWED}"
+                )
             recipe_for(algorithm, setting.params)  # or say why it cannot be built
-            wanted[algorithm.name] = setting.params
+            wanted[algorithm.pk] = setting.params
         else:
             raise InputError(
                 f"{name!r} is not in the {dataset.task} catalogue. "
@@ -100,7 +106,7 @@ def fill_in(user: User | None, name: str) -> list[Job]:
             task=algorithm.task,
             status=DatasetStatus.READY,
         )
-        work += [(dataset, {algorithm.name: params}) for dataset in lacking.order_by("pk")]
+        work += [(dataset, {algorithm.pk: params}) for dataset in lacking.order_by("pk")]
     require_room(user, len(work))
     return [_queue(user, dataset, wanted) for dataset, wanted in work]
 
@@ -115,10 +121,11 @@ def _require_runnable(user: User | None, dataset: Dataset) -> None:
     require_file(dataset)
 
 
-def _queue(user: User | None, dataset: Dataset, wanted: Mapping[str, Params]) -> Job:
+def _queue(user: User | None, dataset: Dataset, wanted: Mapping[int, Params]) -> Job:
+    """`wanted` has each algorithm's parameters, by its id."""
     # As text: PostgreSQL's JSON takes no NUL, and would rewrite the numbers.
-    params = {name: canonical_params(own) for name, own in wanted.items() if own}
-    payload = {"algorithms": list(wanted), "params": params}
+    params = {str(pk): canonical_params(own) for pk, own in wanted.items() if own}
+    payload = {"algorithm_ids": list(wanted), "params": params}
     # A second click, or a client's retry, joins the job that is waiting.
     key = f"{dataset.pk}:{hashlib.sha256(repr(payload).encode()).hexdigest()[:16]}"
     return enqueue(JobKind.EVALUATE, dataset=dataset, owner=user, payload=payload, key=key)

@@ -8,9 +8,8 @@ from autogrd_kb.evaluations.models import Algorithm
 from ranking.advice.advice import AdviceDetails
 
 
-def shared_names(task: str | None = None) -> set[str]:
-    shared = Algorithm.objects.shared()
-    return set((shared.filter(task=task) if task else shared).values_list("name", flat=True))
+def shared_names() -> set[str]:
+    return set(Algorithm.objects.shared().values_list("name", flat=True))
 
 
 def with_current_neighbours(advice: AdviceDetails) -> tuple[AdviceDetails, dict[str, int]]:

@@ -7,12 +7,11 @@ from ranking.vocabulary.errors import InputError
 class DatasetNotReady(InputError):
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
+        # By its id, since a job may store this message.
         if dataset.status == DatasetStatus.FAILED:
-            super().__init__(f"The dataset {dataset.name!r} has failed: {dataset.error}")
+            super().__init__(f"Dataset {dataset.pk} has failed: {dataset.error}")
         else:
-            super().__init__(
-                f"The dataset {dataset.name!r} is pending. Ask again when it is ready."
-            )
+            super().__init__(f"Dataset {dataset.pk} is pending. Ask again when it is ready.")
 
 
 def require_ready(dataset: Dataset) -> None:

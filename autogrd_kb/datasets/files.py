@@ -63,8 +63,8 @@ def require_file(dataset: Dataset) -> None:
     """A check that reads nothing, for before a job is queued."""
     if not dataset.file_hash:
         raise InputError(
-            f"The server has only the profile of {dataset.name!r}, not its file. Do this where "
-            "the table is, with the client or the command line."
+            f"The server has only the profile of dataset {dataset.pk}, not its file. Do this "
+            "where the table is, with the client or the command line."
         )
     if not dataset.file or not dataset.file.storage.exists(dataset.file.name):
         raise DamagedFile("gone")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
+from typing import Any
 
 from django.core.files import File
 from django.db import transaction
@@ -11,6 +12,7 @@ from autogrd_kb.accounts import audit
 from autogrd_kb.accounts.models import Action, User
 from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.datasets import files, tables
+from autogrd_kb.datasets.changes import update_dataset
 from autogrd_kb.datasets.details import Details, default_name, set_tags
 from autogrd_kb.datasets.models import (
     Dataset,
@@ -34,6 +36,7 @@ from ranking.vocabulary.limits import Limits
 class Added:
     dataset: Dataset
     created: bool  # false if its owner had added just this before
+    kept_private: bool = False  # it was to be shared, but its owner had made that table private
 
 
 def add_table(
@@ -45,7 +48,7 @@ def add_table(
 ) -> Added:
     """Store a table and queue its profile.
 
-    The same again adds nothing, but mends a damaged file and retries a failure.
+    The same again adds no dataset. It adds the details, mends a damaged file and retries a failure.
     """
     require_contributor(user)
     if not file.size:
@@ -69,7 +72,7 @@ def add_table(
             require_room(user)
             queue_profile(user, earlier)
             earlier.refresh_from_db()
-        return Added(earlier, False)
+        return _add_again(earlier, details)
 
     require_room(user)
     draft.file.save(file_name, file, save=False)  # slow, so outside the transaction
@@ -114,7 +117,7 @@ def _insert(draft: Dataset, details: Details, profile: Profile | None = None) ->
     if draft.owner:  # A client's retry can overtake its first try. The later must find the earlier.
         User.objects.select_for_update(no_key=True).get(pk=draft.owner.pk)
     if earlier := _added_before(draft, profile):
-        return Added(earlier, False)
+        return _add_again(earlier, details)
     if draft.is_shared and (hidden := _made_private(draft, profile)):
         draft.visibility = Visibility.PRIVATE
         draft.visibility_changed_at = hidden[0].visibility_changed_at
@@ -123,7 +126,19 @@ def _insert(draft: Dataset, details: Details, profile: Profile | None = None) ->
     set_tags(draft, details.tags)
     origin = draft.get_origin_display()
     audit.record(draft.owner, Action.DATASET_ADDED, draft, origin, dataset_id=draft.pk)
-    return Added(draft, True)
+    return Added(draft, True, kept_private=draft.visibility != details.visibility)
+
+
+def _add_again(earlier: Dataset, details: Details) -> Added:
+    """Take the source, tags and notes that came this time, and keep the earlier tags and notes."""
+    typed: dict[str, Any] = {"source": details.source} if details.source else {}
+    if details.tags:
+        typed["tags"] = [*earlier.tag_names, *details.tags]
+    if details.notes not in earlier.notes:
+        typed["notes"] = f"{earlier.notes}\n\n{details.notes}"
+    if typed:
+        update_dataset(earlier.owner, earlier, **typed)
+    return Added(earlier, False, kept_private=earlier.visibility != details.visibility)
 
 
 def _added_before(draft: Dataset, profile: Profile | None = None) -> Dataset | None:

@@ -59,6 +59,9 @@ class DatasetQuerySet(models.QuerySet["Dataset"]):
     def visible_to(self, user: User | None) -> "DatasetQuerySet":
         return self.filter(visibility_filter(user))
 
+    def shared(self) -> "DatasetQuerySet":
+        return self.filter(visibility=Visibility.TEAM)
+
     def seen_with(self, dataset: "Dataset") -> "DatasetQuerySet":
         """What all who now see `dataset` may see, and so what may bear on its advice."""
         shared = Q(visibility=Visibility.TEAM)
@@ -200,6 +203,12 @@ class Dataset(models.Model):
     @property
     def is_shared(self) -> bool:
         return self.visibility == Visibility.TEAM
+
+    @property
+    def inherits_privacy(self) -> bool:
+        """Whether it is private only because an earlier dataset of its table was made so."""
+        since = self.visibility_changed_at
+        return not self.is_shared and since is not None and since < self.created_at
 
     @property
     def is_starter(self) -> bool:

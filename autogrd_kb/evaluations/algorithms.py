@@ -9,6 +9,7 @@ from functools import cached_property
 
 from django.db.models import Exists, OuterRef
 
+from autogrd_kb.accounts import references
 from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.models import Dataset, Visibility
 from autogrd_kb.evaluations.models import Algorithm, Evaluation, Family, StoredStanding
@@ -117,12 +118,16 @@ def hide_unshared_names() -> None:
         kept = {
             name: getattr(shared, name) for name in ("name", "family", "aliases", "description")
         }
+        own = None
         for dataset in users:
             own, _ = dataset.own_algorithms.get_or_create(
                 task=shared.task, key=shared.key, defaults=kept
             )
             _move_results(dataset, shared, own)
-        shared.delete()
+        if own:
+            references.merge(shared, own)
+        else:
+            shared.delete()
 
 
 def _publish(dataset: Dataset) -> None:
@@ -131,7 +136,7 @@ def _publish(dataset: Dataset) -> None:
         shared = Algorithm.objects.shared().filter(task=own.task, key=own.key).first()
         if shared and not own.versions.exists():
             _move_results(dataset, own, shared)
-            own.delete()
+            references.merge(own, shared)
             continue
         if shared:  # two recipes of one name are not one algorithm
             own.name = f"{own.name[:150]} (dataset {dataset.pk})"

@@ -12,7 +12,7 @@ class JobAdmin(RecordAdmin):
     list_display = ["id", "kind", "state", "stage", "dataset", "owner", "attempts", "created_at"]
     list_filter = ["kind", "state"]
     list_select_related = ["dataset", "owner"]
-    search_fields = ["dataset__name", "owner__username", "error", "request_id"]
+    search_fields = ["dataset__name", "owner__username", "error", "exception", "request_id"]
     actions = ["retry", "cancel"]
 
     @admin.action(description="Retry the selected jobs")

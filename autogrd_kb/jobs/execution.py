@@ -23,6 +23,8 @@ from autogrd_kb.jobs.registry import handler_for
 from ranking.vocabulary.errors import InputError
 
 HEARTBEAT_SECONDS = 2
+CRASHED = "The job met an unexpected error. An admin can read it on the Jobs page."
+OUT_OF_MEMORY = "The worker ran out of memory. Give it more, or use a smaller table."
 
 # Sent with `job`, in the transaction that makes it done or failed for good.
 job_ended = Signal()
@@ -71,7 +73,7 @@ def run(attempt: Attempt) -> None:
             record_failure(attempt.row(), str(error), least_pause=error.after_seconds)
         else:
             logger.exception("Job crashed.")
-            record_failure(attempt.row(), _reason(error))
+            _record_crash(attempt, error)
         return
     if _record_success(attempt):
         seconds = round(time.monotonic() - started, 3)
@@ -81,7 +83,13 @@ def run(attempt: Attempt) -> None:
 @transaction.atomic
 def _record_success(attempt: Attempt) -> bool:
     if not attempt.row().update(
-        state=State.DONE, lease=None, stage="", progress=1, error="", finished_at=timezone.now()
+        state=State.DONE,
+        lease=None,
+        stage="",
+        progress=1,
+        error="",
+        exception="",
+        finished_at=timezone.now(),
     ):
         return False
     attempt.job.refresh_from_db()
@@ -91,17 +99,25 @@ def _record_success(attempt: Attempt) -> bool:
 
 @transaction.atomic
 def record_failure(
-    jobs: JobQuerySet, reason: str, *, final: bool = False, least_pause: float = 0
+    jobs: JobQuerySet,
+    reason: str,
+    *,
+    final: bool = False,
+    least_pause: float = 0,
+    exception: str = "",
 ) -> None:
-    """End the running attempts at these jobs: queue each again, or fail it if that was its last."""
+    """End the running attempts at these jobs: queue each again, or fail it if that was its last.
+
+    All who can see a job read its `reason`, and only admins its `exception`.
+    """
     for job in jobs.filter(state=State.RUNNING).select_for_update():
         handler = handler_for(job.kind)
         job.lease = job.sent_at = None
-        job.error = reason
+        job.error, job.exception, job.stage = reason, exception, ""
         if final or job.attempts > len(handler.pauses):
             job.state, job.finished_at = State.FAILED, timezone.now()
         else:
-            job.state, job.stage, job.progress = State.QUEUED, "", 0
+            job.state, job.progress = State.QUEUED, 0
             pause = max(handler.pauses[job.attempts - 1], least_pause)
             job.run_after = timezone.now() + timedelta(seconds=pause)
         job.save()
@@ -119,12 +135,14 @@ def hand_back(jobs: JobQuerySet) -> None:
     )
 
 
-def _reason(error: Exception) -> str:
+def _record_crash(attempt: Attempt, error: Exception) -> None:
     if isinstance(error, MemoryError):
-        return "The worker ran out of memory. Give it more, or use a smaller table."
-    if outage := describe_outage(error):
-        return outage.message
-    return f"{type(error).__name__}: {error}".replace("\0", "")[:1000]
+        record_failure(attempt.row(), OUT_OF_MEMORY)
+    elif outage := describe_outage(error):
+        record_failure(attempt.row(), outage.message)
+    else:
+        exception = f"{type(error).__name__}: {error}".replace("\0", "")[:1000]
+        record_failure(attempt.row(), CRASHED, exception=exception)
 
 
 @contextmanager

@@ -5,6 +5,9 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from autogrd_kb.accounts.models import User
+from autogrd_kb.accounts.references import Reference
+
 
 class JobKind(models.TextChoices):
     PROFILE = "profile"
@@ -82,6 +85,7 @@ class Job(models.Model):
     progress = models.FloatField(default=0, help_text="From 0 to 1.")
     attempts = models.PositiveSmallIntegerField(default=0)
     error = models.TextField(blank=True)
+    exception = models.TextField(blank=True, help_text="For admins: it may quote anything.")
     worker = models.CharField(max_length=200, blank=True)
     lease = models.UUIDField(null=True, blank=True, help_text="Names the attempt that may write.")
 
@@ -123,6 +127,15 @@ class Job(models.Model):
     @property
     def is_finished(self) -> bool:
         return self.state not in UNFINISHED
+
+    @property
+    def algorithms(self) -> list[Reference]:
+        """Those that it was asked to run."""
+        ids = self.payload.get("algorithm_ids", ())
+        return [Reference("evaluations.algorithm", pk) for pk in ids]
+
+    def error_for(self, reader: User | None) -> str:
+        return self.exception if self.exception and (not reader or reader.is_admin) else self.error
 
 
 class Process(models.Model):

@@ -76,7 +76,7 @@ def cancel(job: Job) -> Job:
     stopped = (
         Job.objects.unfinished()
         .filter(pk=job.pk)
-        .update(state=State.CANCELLED, lease=None, finished_at=timezone.now())
+        .update(state=State.CANCELLED, lease=None, stage="", finished_at=timezone.now())
     )
     job.refresh_from_db()
     if stopped:

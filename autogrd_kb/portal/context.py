@@ -4,6 +4,7 @@ from typing import Any
 
 from autogrd_kb.advice.code import code_of
 from autogrd_kb.datasets.models import Dataset
+from autogrd_kb.datasets.privacy import privacy_warnings
 from autogrd_kb.datasets.relatives import duplicate_of, offered_group, sibling_of
 from autogrd_kb.evaluations.champions import Champion
 from autogrd_kb.evaluations.models import Algorithm
@@ -23,6 +24,7 @@ def dataset_context(request: Request, dataset: Dataset) -> dict[str, Any]:
         "dataset": dataset,
         "may_change": may_change,
         "may_run": user.can_contribute and dataset.has_file and dataset.is_ready,
+        "privacy_warnings": privacy_warnings(dataset),
         "duplicate": duplicate_of(user, dataset),
         "sibling": sibling,
         "offered_group": sibling and offered_group(user, dataset),

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from autogrd_kb.accounts.models import User
+from autogrd_kb.accounts.references import names_for
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.models import Evaluation, Metric, Source
 from autogrd_kb.jobs.models import Job, JobKind, State
@@ -24,12 +26,15 @@ class VerificationProgress:
     trials: list[RunState]
 
 
-def latest_verification(dataset: Dataset, metric: Metric) -> VerificationProgress | None:
+def latest_verification(
+    user: User, dataset: Dataset, metric: Metric
+) -> VerificationProgress | None:
     jobs = Job.objects.filter(dataset=dataset, kind=JobKind.EVALUATE)
     job = jobs.unfinished().last() or jobs.first()
     if job is None:
         return None
-    names = job.payload["algorithms"]
+    known = names_for(user, job.algorithms)
+    names = [known[each] for each in job.algorithms if each in known]
     runs = Evaluation.objects.live().filter(dataset=dataset, metric=metric, source=Source.RUNNER)
     columns = ("algorithm__name", "status", "value", "error")
     done = {row[0]: row[1:] for row in runs.order_by("pk").values_list(*columns)}

@@ -61,7 +61,7 @@ def test_a_passing_fault_is_tried_again(work, job):
 @pytest.mark.parametrize(
     ("error", "reason"),
     [
-        (ZeroDivisionError("by zero"), "ZeroDivisionError: by zero"),
+        (ZeroDivisionError("by zero"), "unexpected error"),
         (MemoryError(), "ran out of memory"),
         (OSError(errno.ENOSPC, "No space left on device"), "disk is full"),
     ],

@@ -82,8 +82,8 @@ def test_a_finished_job_can_be_neither_cancelled_nor_retried(work):
 
 
 def test_a_retry_is_a_new_job_with_the_same_work(work):
-    old = cancel(enqueue(JobKind.EVALUATE, payload={"algorithms": ["ridge"]}))
+    old = cancel(enqueue(JobKind.EVALUATE, payload={"algorithm_ids": [7]}))
     new = retry(old)
-    assert (new.state, new.payload) == (State.QUEUED, {"algorithms": ["ridge"]})
+    assert (new.state, new.payload) == (State.QUEUED, {"algorithm_ids": [7]})
     assert new != old
     assert work.retries == [old]

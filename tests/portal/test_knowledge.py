@@ -36,7 +36,8 @@ def test_new_scores_are_shown_against_the_best_of_earlier_runs(owner, dataset):
         store(owner.user, [Result(dataset, name, "accuracy", value)], source=Source.RUNNER)
 
     finish("svm", 0.9)
-    job = enqueue("evaluate", dataset=stored, payload={"algorithms": ["knn", "lda"]})
+    ids = [Algorithm.objects.known_on(stored).get(name=name).pk for name in ("knn", "lda")]
+    job = enqueue("evaluate", dataset=stored, payload={"algorithm_ids": ids})
     finish("knn", 0.7)
     assert "svm 0.9000 knn 0.7000 lda Waiting" in owner.read(f"/datasets/{dataset}/scores/")
     cancel(job)

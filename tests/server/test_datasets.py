@@ -146,3 +146,14 @@ def test_the_file_comes_back_as_an_attachment(owner, viewer):
     reply = viewer.get(f"datasets/{dataset}/file/")
     assert reply.getvalue() == table_csv(0)
     assert reply["Content-Disposition"] == "attachment; filename*=utf-8''%3Cb%3E%C3%BCn%C3%AF.csv"
+
+
+def test_adding_a_table_again_keeps_what_was_typed_both_times(owner):
+    first = owner.add_table(tags=["old"], notes="Sampled.", source="the warehouse")
+    for typed in (
+        {"tags": ["new"], "notes": "Cleaned.", "source": "the lake"},
+        {"notes": "Cleaned."},
+    ):
+        again = expect(owner.upload(**typed), 202)
+        assert (again["id"], again["tags"], again["source"]) == (first, ["new", "old"], "the lake")
+        assert again["notes"] == "Sampled.\n\nCleaned."

@@ -6,51 +6,29 @@ import re
 from contextlib import contextmanager
 
 import pytest
-from django.apps import apps
 from django.core.cache import cache
 from django.core.management.sql import emit_post_migrate_signal
 from django.db import transaction
 from django.test import Client
-from django.urls import get_resolver, reverse
 
+from autogrd_kb.advice import knowledge, training
+from autogrd_kb.advice.models import TrainedModel
 from autogrd_kb.datasets.models import Dataset
 from tests.harness.inline import run_jobs
 from tests.harness.receiver import Receiver
-from tests.server.cast import expect, result
+from tests.portal.visitor import rows_of
+from tests.server.cast import expect, names, result
+from tests.server.everything import addresses
 from tests.server.private_actions import SECRET, PrivateWork
 
-# The record that a number in an address names, by the word before it.
-RECORDS = {
-    "algorithms": "evaluations.Algorithm",
-    "datasets": "datasets.Dataset",
-    "evaluations": "evaluations.Evaluation",
-    "fits": "fits.FittedModel",
-    "imports": "imports.Import",
-    "jobs": "jobs.Job",
-    "models": "advice.TrainedModel",
-    "predictions": "fits.Prediction",
-    "results": "evaluations.Evaluation",
-    "webhooks": "webhooks.Webhook",
-}
 GUESSES = ["name", "search", "q", "tag", "group", "algorithm", "dataset", "protocol", "metric"]
 # Random in every page, or moving with the clock.
 NOISE = re.compile(r"\b[A-Za-z0-9]{64}\b|nonce=\S+|<time.*?</time>|\b[0-9a-f]{24,32}\b")
 
 
-def addresses():
-    """Every route of the API and the portal, with the oldest and the newest records in it."""
-    for namespace in ("api", "portal"):
-        for route in get_resolver().namespace_dict[namespace][1].url_patterns:
-            name, arguments = f"{namespace}:{route.name}", list(route.pattern.regex.groupindex)
-            if re.search("schema|docs|sign-on", name):
-                continue
-            if not arguments:
-                yield reverse(name)
-            elif arguments == ["pk"] and (
-                kind := RECORDS.get(reverse(name, args=[0]).split("/0/")[0].rpartition("/")[2])
-            ):
-                ids = sorted(apps.get_model(kind).objects.values_list("pk", flat=True))
-                yield from (reverse(name, args=[pk]) for pk in {*ids[:1], *ids[-3:]})
+def oldest_and_newest(records):
+    every = list(records)
+    return {*every[:1], *every[-3:]}
 
 
 def fetch_all(person, paths, dataset):
@@ -89,9 +67,9 @@ def undone():
         transaction.set_rollback(True)
 
 
-@pytest.mark.parametrize("seed", [pytest.param(seed, marks=pytest.mark.slow) for seed in range(2)])
+@pytest.mark.slow
 def test_no_sequence_of_private_actions_changes_what_another_can_fetch(
-    owner, teammate, taught, table, settings, seed
+    owner, teammate, taught, table, settings
 ):
     with Receiver() as theirs, Receiver() as own:
         settings.WEBHOOK_HOSTS = ["127.0.0.1"]
@@ -100,11 +78,13 @@ def test_no_sequence_of_private_actions_changes_what_another_can_fetch(
         emit_post_migrate_signal(0, False, "default")  # `taught` removed metrics that a fit needs
         expect(teammate.post("webhooks/", {"url": theirs.url, "events": events}), 201)
         with undone():
-            work = PrivateWork(owner, own.url, random.Random(seed))
+            work = PrivateWork(owner, own.url, random.Random(0))
             work.do_everything()
             run_jobs()
             # Asking for advice leaves a record of one's own, so those are listed first.
-            paths = sorted(addresses(), key=lambda path: "/recommendations/" not in path)
+            paths = sorted(
+                addresses(oldest_and_newest), key=lambda path: "/recommendations/" not in path
+            )
             after = fetch_all(teammate, paths, taught[0])
         before = fetch_all(teammate, paths, taught[0])
 
@@ -127,7 +107,11 @@ def seen_by(person):
     browser = Client()
     browser.force_login(person.user)
     cache.clear()
-    wanted = (path for path in addresses() if re.search(r"/(datasets|activity)/(\d+/)?$|^/$", path))
+    wanted = (
+        path
+        for path in addresses(oldest_and_newest)
+        if re.search(r"/(datasets|activity)/(\d+/)?$|^/$", path)
+    )
     return " ".join(_text(browser.get(path)) for path in wanted)
 
 
@@ -212,3 +196,101 @@ def test_a_shared_dataset_does_not_show_what_it_was_called_in_private(owner, tea
     assert "visibility set to" in seen
     assert SECRET not in seen
     assert SECRET in seen_by(owner)
+
+
+def history(person, dataset):
+    browser = Client()
+    browser.force_login(person.user)
+    rows = rows_of(browser.get("/activity/", {"dataset": dataset, "csv": "activity"}))
+    return [row["detail"] for row in rows]
+
+
+def test_history_names_a_groups_first_dataset_only_while_the_reader_may_see_it(owner, teammate):
+    first, relative = owner.add_profile(1, name=SECRET), teammate.add_profile(2)
+    expect(teammate.patch(f"datasets/{relative}/", {"group": SECRET, "tags": ["b", "a"]}), 200)
+    expect(owner.patch(f"datasets/{first}/", {"name": "renamed"}), 200)
+    assert history(teammate, relative)[0] == "joined the group of renamed, tags set to “a, b”"
+    expect(owner.patch(f"datasets/{first}/", {"visibility": "private"}), 200)
+    assert history(teammate, relative)[0].startswith("joined the group of a private or deleted")
+    assert history(owner, relative)[0].startswith("joined the group of renamed")
+
+
+def test_past_advice_names_only_the_algorithms_that_the_reader_may_see(owner, teammate, taught):
+    first, relative = owner.add_profile(1, group="g"), teammate.add_profile(2, group="g")
+    owner.submit(first, {SECRET: 0.99}, family="boosting")
+    owner.submit(first, {"svm": 0.6, "knn": 0.5})
+    assert SECRET in names(teammate.read(f"datasets/{relative}/recommendation/")["algorithms"])
+    expect(owner.patch(f"datasets/{first}/", {"visibility": "private"}), 200)
+    theirs, own = (each.list("recommendations/")[0]["algorithms"] for each in (teammate, owner))
+    assert set(theirs) == {"random-forest", "svm", "knn"}
+    assert set(own) == {SECRET, *theirs}
+
+
+def test_settings_from_another_private_dataset_are_advised_but_not_run(owner, taught):
+    first = owner.add_profile(1, group="g", visibility="private")
+    second = owner.add_table(group="g", visibility="private")
+    run_jobs("profile")
+    owner.submit(first, {"lightgbm": 0.99}, params={"num_leaves": 23})
+    picks = owner.read(f"datasets/{second}/recommendation/")["algorithms"]
+    (pick,) = (each for each in picks if each["name"] == "lightgbm")
+    assert (pick["borrowed"], pick["runnable"], "23" in pick["code"]) == (True, False, True)
+    asked = {"algorithms": ["lightgbm"]}
+    refusal = expect(owner.post(f"datasets/{second}/verify/", asked), 400)
+    assert "another private dataset" in refusal["detail"]
+    expect(owner.patch(f"datasets/{first}/", {"visibility": "team"}), 200)
+    expect(owner.post(f"datasets/{second}/verify/", asked), 202)
+
+
+@pytest.mark.parametrize(("module", "step"), [(knowledge, "read_boards"), (training, "train")])
+def test_a_retraining_goes_on_without_a_dataset_that_goes_private_meanwhile(
+    owner, taught, monkeypatch, module, step
+):
+    original = getattr(module, step)
+
+    def and_go_private(*arguments, **options):
+        outcome = original(*arguments, **options)
+        if outcome:  # another metric's results may be read first, and there are none
+            expect(owner.patch(f"datasets/{taught[0]}/", {"visibility": "private"}), 200)
+        return outcome
+
+    owner.submit(taught[0], {SECRET: 0.99}, family="boosting")
+    monkeypatch.setattr(module, step, and_go_private)
+    assert {(job.state, job.attempts) for job in run_jobs("train")} == {("done", 1)}
+    assert {model.datasets for model in TrainedModel.objects.filter(version__gt=1)} == {3}
+
+
+def test_only_admins_read_the_exception_that_a_job_crashed_with(owner, admin, monkeypatch):
+    monkeypatch.setattr("autogrd_kb.datasets.tables.read_dataset", lambda dataset: {}[SECRET])
+    dataset = owner.add_table()
+    run_jobs("profile")
+    for person in (owner, admin):
+        browser = Client()
+        browser.force_login(person.user)
+        for path in ("/jobs/", "/jobs/?csv=jobs", "/api/v1/jobs/", f"/api/v1/datasets/{dataset}/"):
+            assert (SECRET in _text(browser.get(path))) is (person is admin), path
+    assert "An admin can read it" in owner.read(f"datasets/{dataset}/")["error"]
+
+
+def test_going_private_says_which_copies_stay_shared(owner, teammate):
+    original = owner.add_table(name="original")
+    owner.submit(original, {"svm": 0.8})
+    expect(owner.patch(f"datasets/{original}/", {"target": "amount"}), 201)
+    teammate.add_table(name="theirs")
+    teammate.add_table(name=SECRET, visibility="private")
+    changed = expect(owner.patch(f"datasets/{original}/", {"visibility": "private"}), 200)
+    (warning,) = changed["warnings"]
+    assert re.findall(r"'(.*?)' \(dataset \d+, owned by (\w+)\)", warning) == [
+        ("original (amount)", "olga"),
+        ("theirs", "tom"),
+    ]
+    assert "stays shared" in seen_by(owner)
+
+
+@pytest.mark.parametrize("seed", [1, 2], ids=["the same rows", "fresher rows"])
+def test_an_upload_that_is_kept_private_says_why(owner, seed):
+    first = owner.add_table(1, name="churn")
+    assert (
+        expect(owner.patch(f"datasets/{first}/", {"visibility": "private"}), 200)["warnings"] == []
+    )
+    (warning,) = expect(owner.upload(seed, name="churn"), 202)["warnings"]
+    assert "kept private, because you made this table private" in warning

@@ -117,11 +117,11 @@ def test_one_algorithm_is_filled_in_wherever_there_is_a_file(
     assert expect(teammate.post("algorithms/fill-in/", body), 202)["jobs"] == []
 
 
-def test_the_command_queues_the_same_work(table, catalogue):
+def test_the_command_queues_the_same_work(owner, table, catalogue):
     call_command("verify", "table", "--algorithm", catalogue[0])
     call_command("verify", "--algorithm", catalogue[1])
-    queued = Job.objects.filter(kind="evaluate", dataset=table).order_by("pk")
-    assert [job.payload["algorithms"] for job in queued] == [catalogue[:1], catalogue[1:2]]
+    queued = reversed(owner.list("jobs/", kind="evaluate", dataset=table))
+    assert [job["algorithms"] for job in queued] == [catalogue[:1], catalogue[1:2]]
 
 
 def test_what_cannot_be_verified_is_refused_with_the_way_on(owner, table, dataset):

@@ -9,6 +9,7 @@ from standardwebhooks import WebhookVerificationError
 
 from autogrd_kb.datasets.tables import read_dataset
 from autogrd_kb.jobs import execution
+from autogrd_kb.jobs.execution import CRASHED
 from autogrd_kb.jobs.models import Job
 from autogrd_kb.webhooks import deliveries
 from autogrd_kb.webhooks.models import Delivery
@@ -70,7 +71,7 @@ def test_a_job_is_told_when_it_has_ended_for_good(owner, receiver, monkeypatch):
         owner.add_table(seed)
         run_jobs("profile")
     told = [(each["event"], each["job"]["error"]) for each in heard(receiver)]
-    assert told == [("job.done", ""), ("job.failed", "OSError: lasting")]
+    assert told == [("job.done", ""), ("job.failed", CRASHED)]
 
 
 def test_slack_gets_text_in_which_a_name_stays_text(owner, receiver):

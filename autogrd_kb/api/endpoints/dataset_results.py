@@ -145,4 +145,4 @@ class DatasetResultActions(Endpoint):
         else:
             top, question = given.get("top") or verification.DEFAULT_TOP, question_from(given)
             job = verification.verify(self.user, dataset, top, given.get("metric"), question)
-        return Response(JobSerializer(job).data, 202)
+        return Response(JobSerializer(job, context={"request": request}).data, 202)

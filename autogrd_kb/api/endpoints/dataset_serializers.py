@@ -10,6 +10,7 @@ from autogrd_kb.api.endpoints.jobs import JobSerializer
 from autogrd_kb.api.fields import Input, ProfileField, TextMappingField, described
 from autogrd_kb.datasets import relatives
 from autogrd_kb.datasets.models import NAME_LENGTH, TASKS, Dataset, Visibility
+from autogrd_kb.datasets.privacy import privacy_warnings
 from autogrd_kb.jobs.models import Job, JobKind
 from ranking.tables import Column, ColumnType
 
@@ -50,7 +51,7 @@ class DatasetDetailSerializer(DatasetSerializer):
     options = described(dict[str, Any])
     layout = described(dict[str, Any])
     columns = described(list[Column])
-    warnings = described(list[str])
+    warnings = serializers.SerializerMethodField()
     duplicate_of = serializers.SerializerMethodField(help_text="An earlier copy of the table.")
     offered_group = serializers.SerializerMethodField(
         help_text="The group of an earlier dataset with the same columns and target."
@@ -62,6 +63,10 @@ class DatasetDetailSerializer(DatasetSerializer):
             *DatasetSerializer.Meta.fields,
             *["options", "layout", "columns", "warnings", "duplicate_of", "offered_group", "job"],
         ]
+
+    def get_warnings(self, dataset: Dataset) -> list[str]:
+        kept_private = self.context.get("kept_private", False)
+        return [*privacy_warnings(dataset, kept_private=kept_private), *dataset.warnings]
 
     def get_duplicate_of(self, dataset: Dataset) -> int | None:
         original = relatives.duplicate_of(user_of(self.context["request"]), dataset)
@@ -77,7 +82,7 @@ class DatasetDetailSerializer(DatasetSerializer):
             .select_related("owner")
             .first()
         )
-        return JobSerializer(job).data if job else None
+        return JobSerializer(job, context=self.context).data if job else None
 
 
 def _optional_text(**options: Any) -> serializers.CharField:

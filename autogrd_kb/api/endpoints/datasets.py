@@ -67,7 +67,8 @@ class BaseDatasetViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpo
         else:
             given = shapes.ProfileUploadSerializer.read(request.data)
             added = add_profile(self.user, details=Details(**_take_details(given)), **given)
-        return Response(self.get_serializer(added.dataset).data, 202)
+        context = {"request": request, "kept_private": added.kept_private}
+        return Response(self.get_serializer(added.dataset, context=context).data, 202)
 
     @extend_schema(
         request={"application/json": shapes.DatasetChangeSerializer},
@@ -106,7 +107,8 @@ class BaseDatasetViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpo
     @action(["POST"], detail=True)
     def reprofile(self, request: Request, pk: str) -> Response:
         """Compute the profile again from the stored file."""
-        return Response(JobSerializer(changes.reprofile(self.user, self.get_object())).data, 202)
+        job = changes.reprofile(self.user, self.get_object())
+        return Response(JobSerializer(job, context={"request": request}).data, 202)
 
     @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     @action(["GET"], detail=True)

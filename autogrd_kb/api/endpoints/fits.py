@@ -49,7 +49,7 @@ class DatasetFitActions(Endpoint):
     def fit(self, request: Request, pk: str) -> Response:
         """Have a worker build the best model that it can within the budget."""
         fitted = start_fit(self.user, self.get_object(), **NewFitSerializer.read(request.data))
-        return Response(FitJobSerializer(fitted.job).data, 202)
+        return Response(FitJobSerializer(fitted.job, context={"request": request}).data, 202)
 
     @extend_schema(parameters=[FitPlanQuery], responses={200: OpenApiTypes.OBJECT})
     @fit.mapping.get

@@ -12,6 +12,7 @@ from autogrd_kb.advice.models import Recommendation
 from autogrd_kb.advice.recommendations import ServedAdvice, recommend_for_profile
 from autogrd_kb.api.endpoints.base import Endpoint
 from autogrd_kb.api.fields import FiniteFloatField, IdFilter, Input, ProfileField, described
+from autogrd_kb.api.references import NamesField
 from autogrd_kb.api.schema import schema_of
 from ranking.advice.advice import AdviceDetails, Question
 from ranking.rankers.methods import METHODS
@@ -37,6 +38,7 @@ ADVICE_SCHEMA["properties"]["similar"]["items"]["properties"]["id"] = schema_of(
 ADVICE_SCHEMA["properties"]["algorithms"]["items"]["properties"] |= {
     "params": schema_of(dict[str, Any]),
     "recipe": schema_of(dict[str, Any] | None),
+    "borrowed": schema_of(bool),
 }
 
 
@@ -93,7 +95,7 @@ class AskingWithProfileSerializer(AdviceQuery):
 class RecommendationSerializer(serializers.ModelSerializer):
     metric = serializers.CharField(source="metric.name")
     families = described(list[str])
-    algorithms = described(list[str])
+    algorithms = NamesField(read_only=True)
 
     class Meta:
         model = Recommendation

@@ -45,7 +45,9 @@ def advice(request: Request, pk: int) -> HttpResponseBase:
     if wanted := wanted_export(request):
         return _export(dataset, given, wanted)
     runnable = [pick for pick in given.algorithms if pick.runnable]
-    asked_for = (pick for pick in runnable if pick.name == request.GET.get("code"))
+    borrowed = {name for name, settings in answer.settings.items() if settings.borrowed}
+    with_code = [p for p in given.algorithms if p.runnable or (p.code and p.name in borrowed)]
+    asked_for = (pick for pick in with_code if pick.name == request.GET.get("code"))
     top = runnable[: verification.DEFAULT_TOP]
     known = Algorithm.objects.known_on(dataset)
     algorithms = known.filter(name__in=[pick.name for pick in given.algorithms])
@@ -61,7 +63,8 @@ def advice(request: Request, pk: int) -> HttpResponseBase:
         "notes": [note for note in given.notes if note != given.why_not_verified],
         "top": top,
         "untried": [pick for pick in runnable if pick.status is None][: verification.DEFAULT_TOP],
-        "coded": next(asked_for, top[0] if top else None),
+        "coded": next(asked_for, with_code[0] if with_code else None),
+        "code_tabs": with_code[: verification.DEFAULT_TOP],
         "algorithm_ids": dict(algorithms.values_list("name", "pk")),
     }
     return render(request, "portal/advice.html", context | _verification(request, dataset, metric))
@@ -115,7 +118,7 @@ def _progress(request: Request, dataset: Dataset) -> dict[str, Any]:
 
 
 def _verification(request: Request, dataset: Dataset, metric: Metric) -> dict[str, Any]:
-    found = latest_verification(dataset, metric)
+    found = latest_verification(request.user, dataset, metric)
     context = {
         "dataset": dataset,
         "metric": metric,

@@ -5,6 +5,7 @@ from django.db.models import F
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
+from autogrd_kb.accounts.references import names_for
 from autogrd_kb.jobs.control import cancel_job, may_manage, retry_job
 from autogrd_kb.jobs.models import Job, State
 from autogrd_kb.jobs.presence import DUTIES, SWEEPER, present
@@ -25,13 +26,19 @@ def listing(request: Request) -> HttpResponseBase:
     visible = Job.objects.visible_to(request.user)
     jobs = filters.apply(visible)
     if wanted_export(request):
-        return export_query("jobs", jobs, _EXPORTED.split())
+        for_admins = ["exception"] if request.user.is_admin else []
+        return export_query("jobs", jobs, [*_EXPORTED.split(), *for_admins])
     jobs = jobs.select_related("dataset", "owner").defer("dataset__columns", "dataset__layout")
     shown = paged(request, jobs.annotate(took=F("finished_at") - F("started_at")))
+    names = names_for(request.user, (each for job in shown for each in job.algorithms))
     alive = present()
     context = {
         "switches": filters,
         "page": shown,
+        "rows": [
+            (job, [names[a] for a in job.algorithms if a in names], job.error_for(request.user))
+            for job in shown
+        ],
         "manageable": {job.pk for job in shown if may_manage(request.user, job)},
         "workers": [(DUTY_TITLES[duty], alive[duty]) for duty in DUTIES],
         "all_present": all(alive[duty] for duty in DUTIES),

@@ -13,6 +13,7 @@ from autogrd_kb.datasets.corrections import correct_dataset
 from autogrd_kb.datasets.details import Details, default_name, tags_in_use
 from autogrd_kb.datasets.files import local_copy, require_file
 from autogrd_kb.datasets.intake import add_table
+from autogrd_kb.datasets.privacy import KEPT_PRIVATE
 from autogrd_kb.datasets.tables import options_of
 from autogrd_kb.portal import drafts
 from autogrd_kb.portal.access import Request, action, form_page, page, visible_dataset
@@ -58,6 +59,8 @@ def preview(request: Request, draft: drafts.Draft) -> HttpResponseBase:
         else:
             if not added.created:
                 messages.info(request, "You had already added this table. Here is its advice.")
+            if added.kept_private and not added.dataset.inherits_privacy:  # which its page tells
+                messages.warning(request, KEPT_PRIVATE)
             outcome = reverse("portal:advice", args=[added.dataset.pk])
             return drafts.finish_draft(request, draft, outcome)
     context = {

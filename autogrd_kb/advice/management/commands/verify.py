@@ -58,4 +58,4 @@ def _wait_for(jobs: Sequence[Job]) -> None:
             progress(len(jobs) - len(shares) + sum(shares), len(jobs))
             time.sleep(POLL_SECONDS)
     if failed := watched.exclude(state=State.DONE).first():
-        raise CommandError(f"The {failed} ended as {failed.state}. {failed.error}")
+        raise CommandError(f"The {failed} ended as {failed.state}. {failed.error_for(None)}")
