@@ -38,7 +38,7 @@ def recommend(
     check_keywords(keywords, Keywords)
     check_count("verify", verify, least=0)
     question = question_from(keywords)
-    local = LocalTable(frame_or_path, reading_from(target, task, keywords), progress)
+    local = LocalTable(frame_or_path, reading_from(target, task, keywords, metric), progress)
     table = local.table
     measure = metric_for(table.task, metric)
     model = starter_model(measure)

@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 from ranking.advice.advice import Question
 from ranking.rankers.methods import DEFAULT_METHOD, METHODS
 from ranking.vocabulary.errors import InputError
+from ranking.vocabulary.metrics import METRICS, find_metric, with_common
 from ranking.vocabulary.tasks import Task
 
 
@@ -66,7 +67,9 @@ def question_from(keywords: Mapping[str, Any]) -> Question:
     return question
 
 
-def reading_from(target: Any, task: str | None, keywords: Mapping[str, Any]) -> dict[str, Any]:
+def reading_from(
+    target: Any, task: str | None, keywords: Mapping[str, Any], metric: Any = None
+) -> dict[str, Any]:
     """The fields of `ReadOptions` that were given. That class itself would bring in pandas."""
     if not isinstance(target, str | Integral | None):
         raise InputError(
@@ -74,7 +77,7 @@ def reading_from(target: Any, task: str | None, keywords: Mapping[str, Any]) -> 
             'Pass X.assign(y=y), target="y".'
         )
     given = {name: keywords.get(name) for name in ReadKeywords.__annotations__}
-    given |= {"target": target, "task": task and Task.parse(task)}
+    given |= {"target": target, "task": task and Task.parse(task), "metric_task": _task_of(metric)}
     fields = {name: value for name, value in given.items() if value is not None}
     # A frame's labels need not be text, but the reader knows them as text.
     for name in fields.keys() & {"target", "positive_class", "time_column", "group_column"}:
@@ -84,6 +87,19 @@ def reading_from(target: Any, task: str | None, keywords: Mapping[str, Any]) -> 
     if missing := _texts(fields.pop("missing", ())):
         fields["missing"] = missing
     return fields
+
+
+def _task_of(metric: Any) -> Task | None:
+    """The task that a metric's name or a scikit-learn scorer is for, where that can be told."""
+    if isinstance(metric, str):
+        known = find_metric(metric.removeprefix("neg_"), with_common(METRICS))
+        return known.task if known else None
+    function = getattr(metric, "_score_func", None)
+    module = getattr(function, "__module__", "").removeprefix("sklearn.metrics.")
+    if module == "_regression":
+        return Task.REGRESSION
+    of_classes = getattr(metric, "_response_method", "predict") != "predict"
+    return Task.CLASSIFICATION if of_classes or module in ("_classification", "_ranking") else None
 
 
 def listed(one_or_many: str | Sequence[str] | None) -> list[str] | None:

@@ -125,6 +125,7 @@ class DatasetResolver:
                 f"datasets/{stored['id']}/file/", file := Path(scratch, "table")
             )
             options = stored["options"] | {"missing": tuple(stored["options"].get("missing", ()))}
+            options["reader_version"] = (stored["layout"] or {}).get("reader_version", 1)
             return self.read(file, options, stored["file_name"])
 
     def secrets(self) -> dict[str, set[str]]:

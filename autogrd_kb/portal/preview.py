@@ -65,7 +65,7 @@ def preview_table(path: Path, name: str, options: ReadOptions, waiting: ReadOpti
 
     mended = replace(mended, target=mended.target or outline.inspection.suggested_target)
     if mended.target is None:
-        second = Preview(mended, None, "Choose the target: the column to predict.")
+        second = Preview(mended, None, "Which column should be predicted? Choose the target.")
     else:
         second = first if first and mended == options else attempt(mended)
     return replace(second, inspection=second.inspection or outline.inspection, waiting=waiting)

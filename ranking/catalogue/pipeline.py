@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from ranking.catalogue.parts.weights import weight_keywords
 from ranking.tables.cells.dates import AsDate
 from ranking.tables.cells.numbers import AsNumber, AsSeconds
-from ranking.tables.cells.parser import as_frame, parse, warn_of_misfits
+from ranking.tables.cells.parser import as_frame, loose_matches, parse, warn_of_misfits
 from ranking.tables.cells.spelling import AsLevel, Spelling
 
 
@@ -33,8 +33,14 @@ class Parser(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.columns_ = self.columns
-        self.feature_names_in_ = np.array(self._named(X, list(self.columns_)).columns, object)
+        frame = self._named(X, list(self.columns_))
+        self.feature_names_in_ = np.array(frame.columns, object)
         self.n_features_in_ = len(self.feature_names_in_)
+        self.levels_ = {
+            name: pd.Series(how.read(frame[name])).value_counts().index.tolist()
+            for name, how in self.columns_.items()
+            if name in frame and isinstance(how.read(frame[name].iloc[:1]), pd.Categorical)
+        }
         return self
 
     def transform(self, X: Any) -> pd.DataFrame:
@@ -43,6 +49,9 @@ class Parser(TransformerMixin, BaseEstimator):
         frame = self.finder(frame, self.columns_) if self.finder else frame
         typed = parse(frame, self.columns_, self.rows)
         warn_of_misfits(frame, self.columns_, typed)
+        for name, levels in getattr(self, "levels_", {}).items():  # release 1.1 pickled none
+            if found := loose_matches(typed[name].cat.categories, levels):
+                typed[name] = typed[name].astype(object).replace(found).astype("category")
         return typed
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -51,7 +60,10 @@ class Parser(TransformerMixin, BaseEstimator):
     def _named(self, X: Any, names: Any) -> pd.DataFrame:
         frame = as_frame(X)
         bare = isinstance(X, np.ndarray) and not X.dtype.names and frame.shape[1] == len(names)
-        return frame.set_axis(names, axis=1) if bare else frame
+        if bare:
+            return frame.set_axis(names, axis=1)
+        found = loose_matches(frame.columns, names)
+        return frame.rename(columns={c: name for c, name in found.items() if name not in frame})
 
 
 class DtypeParser(Parser):

@@ -53,7 +53,11 @@ def _usage(layout: Layout | None, weights: str | None) -> tuple[str, list[Name]]
     if "." in layout.target:
         table, helpers = f"find_renamed({table}, [{target}])", [*helpers, parser.find_renamed]
     weighted = f", sample_weight={weights}" if weights else ""
-    fit = f"table = {table}\nmodel.fit(table.drop(columns={target}), table[{target}]{weighted})"
+    fit, y = f"table = {table}\n", f"table[{target}]"
+    if layout.totals:
+        fit += f"is_total = pd.RangeIndex(len(table)).isin({list(layout.totals)})  # left out\n"
+        y += ".astype(object).mask(is_total)"
+    fit += f"model.fit(table.drop(columns={target}), {y}{weighted})"
     if layout.loader:
         return f"{layout.loader.strip()}\n{fit}", helpers
     opening = "if 'frame' in dir():  # give that name to your pandas or Polars table"

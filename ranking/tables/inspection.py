@@ -4,16 +4,15 @@ from dataclasses import dataclass
 
 import pyarrow.compute as pc
 
-from ranking.tables.columns.target import suggest_target
+from ranking.tables.columns.suggestion import suggest_target
 from ranking.tables.formats import Readable, open_table
 from ranking.tables.read import build_table, examine
 from ranking.tables.scan.rows import Rows, as_text
-from ranking.tables.table import Column, ColumnType, ReadOptions
+from ranking.tables.table import Column, ReadOptions
 from ranking.vocabulary.limits import Limits
 from ranking.vocabulary.tasks import Task
 
 _LONGEST_CELL = 100
-_NO_TARGETS = (ColumnType.DATE, ColumnType.TEXT)
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Inspection:
     warnings: tuple[str, ...]
     how: str  # the format and dialect
     preview: tuple[tuple[str, ...], ...]  # the first rows, a cell for each of `columns`
-    suggested_target: str | None
+    suggested_target: str | None  # None if no column stands out
     classes: tuple[str, ...] = ()
     partial: bool = False  # only the first rows were read
 
@@ -49,7 +48,6 @@ def inspect_table(
     cells = [
         pc.utf8_slice_codeunits(as_text(c), 0, _LONGEST_CELL) for c in found.survey.head.columns
     ]
-    usable = [c.name for c in found.columns if not c.ignored and c.type not in _NO_TARGETS]
     return Inspection(
         rows=found.kept.seen,
         task=table.task if table else None,
@@ -58,7 +56,9 @@ def inspect_table(
         warnings=table.warnings if table else found.warnings,
         how=raw.how,
         preview=tuple(zip(*(column.to_pylist() for column in cells), strict=True)),
-        suggested_target=table.layout.target if table else suggest_target(usable),
+        suggested_target=table.layout.target
+        if table
+        else suggest_target(found.columns, found.survey.sample),
         classes=table.classes if table else (),
         partial=found.rows.cut_short,
     )

@@ -1,7 +1,7 @@
 """What was learned of a table's columns, for whatever reads its rows again."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 import pandas as pd
@@ -10,12 +10,18 @@ from ranking.tables.cells import parser
 from ranking.tables.cells.dates import AsDate
 from ranking.tables.cells.numbers import AsFlag, AsNumber, AsSeconds
 from ranking.tables.cells.spelling import AsCode, AsLevel, AsText, Spelling
+from ranking.tables.summary import ColumnSummary, summarise
 from ranking.vocabulary.errors import InputError
 
 _KINDS: dict[str, Any] = {
     **{"number": AsNumber, "seconds": AsSeconds, "flag": AsFlag, "date": AsDate},
     **{"level": AsLevel, "code": AsCode, "text": AsText},
 }
+
+# A stored dataset is always read by the rules that first read it, since its results describe those
+# rows, classes and folds. Version 2 keeps labels such as 1.1 and 1.10 apart, leaves out rows of
+# totals, and knows full-width digits and text without spaces.
+READER_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,11 @@ class Layout:
     index_spelling: Spelling | None = None  # of the time column, or else of the group column
     loader: str = ""  # Python that reads the file into `frame` with pandas, imported as `pd`
     width: int = 0  # of the file: without a header, it tells whether the target is there
+    columns: tuple[str, ...] = ()  # all of the file's, in order
+    identifiers: tuple[str, ...] = ()  # columns that name the rows
+    totals: tuple[int, ...] = ()  # the positions of the rows of totals, which were left out
+    summaries: Mapping[str, ColumnSummary] = field(default_factory=dict)  # of the features
+    reader_version: int = 1
 
     @property
     def numbers(self) -> tuple[str, ...]:
@@ -67,16 +78,26 @@ class Layout:
         parser.warn_of_misfits(columns, self.features, typed)
         return typed
 
+    def summarised(self, features: pd.DataFrame) -> Self:
+        """With the levels and ranges of these training rows."""
+        summaries = {}
+        for name, column in features.items():
+            written = self.summaries.get(name, ColumnSummary())
+            summaries[name] = summarise(column, written.strays, written.commas)
+        return replace(self, summaries=summaries)
+
     def to_json(self) -> dict[str, Any]:
         """Features are a list, since PostgreSQL reorders an object's keys."""
-        return {field.name: _to_json(getattr(self, field.name)) for field in fields(self)} | {
+        return {f.name: _to_json(getattr(self, f.name)) for f in fields(self)} | {
             "features": [[name, _to_json(how)] for name, how in self.features.items()],
+            "summaries": [[name, _to_json(each)] for name, each in self.summaries.items()],
         }
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         known = {f.name: _from_json(stored[f.name]) for f in fields(cls) if f.name in stored}
-        return cls(features=dict(known.pop("features")), **known)
+        by_name = {key: dict(known.pop(key, ())) for key in ("features", "summaries")}
+        return cls(**by_name, **known)
 
     def _read_as(self, *kinds: type) -> tuple[str, ...]:
         return tuple(name for name, how in self.features.items() if type(how) in kinds)
@@ -86,11 +107,14 @@ def _to_json(value: Any) -> Any:
     if isinstance(value, Spelling):
         kind = next(name for name, made in _KINDS.items() if type(value) is made)
         return {"kind": kind} | {name: _to_json(part) for name, part in vars(value).items() if part}
+    if isinstance(value, ColumnSummary):
+        parts = {f.name: getattr(value, f.name) for f in fields(value)}
+        return {name: _to_json(part) for name, part in parts.items() if part}
     return list(value) if isinstance(value, tuple) else value
 
 
 def _from_json(value: Any) -> Any:
     if isinstance(value, dict):
         parts = {k: v if k == "aliases" else _from_json(v) for k, v in value.items()}
-        return _KINDS[parts.pop("kind")](**parts)
+        return (_KINDS[parts.pop("kind")] if "kind" in parts else ColumnSummary)(**parts)
     return tuple(map(_from_json, value)) if isinstance(value, list) else value

@@ -11,19 +11,20 @@ from pathlib import PurePath
 import numpy as np
 import pyarrow as pa
 
-from ranking.tables.cells.arrow import as_series
+from ranking.tables.cells.arrow import as_series, matches
 from ranking.tables.cells.inference import infer_spellings
 from ranking.tables.cells.parser import parse
 from ranking.tables.cells.spelling import AsLevel, Spelling
 from ranking.tables.columns import roles, types
 from ranking.tables.columns.leaks import leak_warnings
 from ranking.tables.columns.target import Target, understand_target
-from ranking.tables.columns.totals import totals_warnings
+from ranking.tables.columns.totals import find_totals
 from ranking.tables.formats import Readable, open_table
 from ranking.tables.scan.census import Census, hashes
 from ranking.tables.scan.reservoir import Reservoir
 from ranking.tables.scan.rows import Rows
 from ranking.tables.scan.survey import Survey, survey
+from ranking.tables.summary import summarise
 from ranking.tables.table import Column, ColumnType, Layout, ReadOptions, Table
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.limits import Limits
@@ -76,28 +77,25 @@ def examine(rows: Rows, options: ReadOptions, max_rows: int | None, limits: Limi
     raw = rows.raw
     name, time_column, group_column = roles.find_roles(rows, options)
     usual_size = int(np.clip(_MAX_CELLS // len(raw.names), _FEWEST_KEPT, MAX_ROWS))
-    # A class may be spelled in several ways, so the survey counts well past the limit.
-    first = survey(rows, name, usual_size, most_values=10 * limits.classes + 1000)
-    chosen = types.chosen_types(options.column_types, list(first.sample))
-    task = Task.parse(options.task) if options.task else None
-
-    first = replace(first, sample=first.labelled(name))
-    cells = dict(first.sample)
-    if name is not None:
-        cells[name] = pa.concat_arrays([cells[name], first.target_cells])
-    spellings, notes = infer_spellings(cells, raw, replace(options, target=name, task=task), chosen)
+    options = replace(options, target=name, task=Task.parse(options.task) if options.task else None)
+    first, chosen, spellings, notes = _first_pass(rows, options, usual_size, limits)
     target = None
     if name is not None:
-        stated, positive = chosen.get(name) or raw.declared.get(name), options.positive_class
-        target = understand_target(name, first, spellings[name], task, stated, positive, limits)
+        if options.version > 1 and (totals := find_totals(rows, first, spellings, name)):
+            rows.leave_out(totals, name)
+            first, chosen, spellings, notes = _first_pass(rows, options, usual_size, limits)
+            notes.append(f"Left out {counted(len(totals), 'row')} of totals.")
+        stated = chosen.get(name) or raw.declared.get(name)
+        target = understand_target(name, first, spellings[name], stated, options, limits)
         notes += target.notes
 
     censuses = {name: Census(spelling) for name, spelling in spellings.items()}
     kept = _second_pass(rows, target, censuses, max_rows or usual_size)
-    columns = _columns(first, censuses, raw.declared, chosen, target, group_column)
+    version = options.version
+    columns = _columns(first, censuses, raw.declared, chosen, target, group_column, version)
     if rows.repeated_headers:
         notes.append(f"Skipped {counted(rows.repeated_headers, 'repeat')} of the header.")
-    if dropped := first.rows - kept.seen:
+    if dropped := first.rows - kept.seen - len(rows.totals):
         notes.append(f"Dropped {counted(dropped, 'row')} with no target.")
     told = (*raw.notes, *notes, *types.column_warnings(columns, censuses))
     return Findings(rows, first, target, time_column, group_column, kept, censuses, columns, told)
@@ -113,12 +111,16 @@ def build_table(found: Findings, file: str) -> Table:
     cells = {name: as_series(sample[name], spelling) for name, spelling in spellings.items()}
     features = parse(cells, layout.features, rows)
     values = target.encode(sample[target.name])
+    summaries = {
+        name: summarise(column, tuple(found.censuses[name].examples), _has_commas(sample[name]))
+        for name, column in features.items()
+    }
     content_hash, schema_hash = hashes(found.censuses, target.name)
     return Table(
         features=features,
         target=values.astype(np.int64) if target.classes else values,
         task=target.task,
-        layout=layout,
+        layout=replace(layout, summaries=summaries),
         rows=found.kept.seen,
         positions=positions,
         classes=target.classes,
@@ -126,14 +128,25 @@ def build_table(found: Findings, file: str) -> Table:
         times=features.index.to_numpy() if found.time_column else None,
         groups=roles.group_codes(group, found.censuses[group], sample[group]) if group else None,
         columns=found.columns,
-        warnings=(
-            *found.warnings,
-            *leak_warnings(features, values, target.task),
-            *totals_warnings(features, values, target.task),
-        ),
+        warnings=(*found.warnings, *leak_warnings(features, values, target.task, target.classes)),
         content_hash=content_hash,
         schema_hash=schema_hash,
     )
+
+
+def _first_pass(
+    rows: Rows, options: ReadOptions, size: int, limits: Limits
+) -> tuple[Survey, dict[str, ColumnType | None], dict[str, Spelling], list[str]]:
+    """With the user's types, each column's spelling, and notes of the guesses."""
+    name = options.target
+    # A class may be spelled in several ways, so the survey counts well past the limit.
+    first = survey(rows, name, size, most_values=10 * limits.classes + 1000)
+    first = replace(first, sample=first.labelled(name))
+    chosen = types.chosen_types(options.column_types, list(first.sample))
+    cells = dict(first.sample)
+    if name is not None:
+        cells[name] = pa.concat_arrays([cells[name], first.target_cells])
+    return first, chosen, *infer_spellings(cells, rows.raw, options, chosen)
 
 
 def _second_pass(
@@ -165,11 +178,14 @@ def _columns(
     chosen: Mapping[str, ColumnType | None],
     target: Target | None,
     group_column: str | None,
+    reader_version: int,
 ) -> tuple[Column, ...]:
     columns: list[Column] = []
     for name, census in censuses.items():
         cells, stated = first.sample[name], declared.get(name)
-        column = types.judge_column(name, cells, census, first.rows, stated, first=not columns)
+        column = types.judge_column(
+            name, cells, census, first.rows, stated, not columns, reader_version
+        )
         if target is not None and name == target.name:
             kind = types.PLAIN_TYPES[type(census.spelling)]
             as_classes = target.classes and kind == ColumnType.NUMERIC
@@ -193,8 +209,9 @@ def _columns(
 def _layout(found: Findings, target: Target, sample: pa.RecordBatch, file: str) -> Layout:
     raw, censuses = found.rows.raw, found.censuses
     time, group = found.time_column, found.group_column
+    full = {name for name, census in censuses.items() if raw.untyped and not census.missing}
     features = {
-        c.name: types.spelling_as(c.type, censuses[c.name], sample[c.name], raw.untyped)
+        c.name: types.spelling_as(c.type, censuses[c.name].spelling, sample[c.name], c.name in full)
         for c in found.columns
         if not c.ignored and c.name != target.name
     }
@@ -208,8 +225,8 @@ def _layout(found: Findings, target: Target, sample: pa.RecordBatch, file: str) 
             "or set `delimiter` if the columns were not told apart."
         )
     kind = ColumnType.CATEGORICAL if target.classes else ColumnType.NUMERIC
-    untyped = raw.untyped and not found.rows.empty  # pandas gives an empty row a gap for a target
-    how = types.spelling_as(kind, censuses[target.name], found.survey.target_cells, untyped)
+    gapless = target.name in full and not found.rows.empty  # pandas gives an empty row a gap
+    how = types.spelling_as(kind, target.spelling, found.survey.target_cells, gapless)
     if found.rows.repeated_headers and raw.header and isinstance(how, AsLevel):
         how = replace(how, missing=(*how.missing, raw.header[raw.names.index(target.name)].strip()))
     index = roles.group_spelling(censuses[group]) if group else None
@@ -219,7 +236,24 @@ def _layout(found: Findings, target: Target, sample: pa.RecordBatch, file: str) 
     spellings = {time or group or "": index, **features, target.name: how}
     verbatim = [name for name in raw.names if _misread_by_pandas(spellings.get(name))]
     loader = raw.loader(file, verbatim) if file and raw.loader else ""
-    return Layout(target.name, features, how, time, group, index, loader, len(censuses))
+    return Layout(
+        target=target.name,
+        features=features,
+        target_spelling=how,
+        time_column=time,
+        group_column=group,
+        index_spelling=index,
+        loader=loader,
+        width=len(censuses),
+        columns=tuple(censuses),
+        identifiers=tuple(c.name for c in found.columns if c.type == ColumnType.ID),
+        totals=found.rows.totals,
+        reader_version=target.reader_version,
+    )
+
+
+def _has_commas(cells: pa.Array) -> bool:
+    return cells.type == pa.string() and bool(matches(cells[:2000], r"\d,\d").any())
 
 
 def _misread_by_pandas(spelling: Spelling | None) -> bool:

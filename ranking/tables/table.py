@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ranking.tables.layout import Layout
+from ranking.tables.layout import READER_VERSION, Layout
 from ranking.vocabulary.tasks import Task
 
 __all__ = ["Column", "ColumnType", "Layout", "ReadOptions", "Table"]
@@ -41,6 +41,14 @@ class ReadOptions:
     day_first: bool | None = None
     sheet: str | None = None
     missing: tuple[str, ...] = ()  # further spellings of a missing value, such as "-999"
+
+    # No user names these two, and they are not stored among a dataset's options.
+    metric_task: Task | None = None  # it settles a task that the reader would have to guess
+    reader_version: int | None = None  # that of a stored dataset
+
+    @property
+    def version(self) -> int:
+        return self.reader_version or READER_VERSION
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ from scipy.sparse.linalg import lsqr
 from ranking.catalogue.parts.features import column_kind, inner_folds, level_means
 from ranking.profiles.encoding import INDICATORS
 from ranking.profiles.probes.sample import Sample
+from ranking.tables.cells.tokens import tokenisation
 
 # These bound the cost on any table.
 _MAX_TEXTS = 5
 _MAX_CHARACTERS = 2000
-_WORD = re.compile(r"\w+|[!?]")
 
 
 def enriched(sample: Sample) -> Sample | None:
@@ -40,7 +40,9 @@ def enriched(sample: Sample) -> Sample | None:
 
 def _weighted_words(column: pd.Series) -> sparse.csr_array:
     """TF-IDF of whether each word occurs, with rows of unit length."""
-    texts = [dict.fromkeys(_WORD.findall(t[:_MAX_CHARACTERS].lower())) for t in column.fillna("")]
+    cells = [text[:_MAX_CHARACTERS].lower() for text in column.fillna("")]
+    token = re.compile(tokenisation(cells)[0])
+    texts = [dict.fromkeys(token.findall(text)) for text in cells]
     rows = np.repeat(np.arange(len(texts)), [len(words) for words in texts])
     codes, known = pd.factorize(np.array([word for words in texts for word in words], object))
     weights = 1 + np.log(len(texts) / np.bincount(codes)[codes])

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from ranking.tables.cells.dates import AsDate
 from ranking.tables.cells.numbers import AsNumber
-from ranking.tables.cells.spelling import MISSING, AsLevel, Spelling
+from ranking.tables.cells.spelling import MISSING, NARROW, AsLevel, Spelling
 
 # Among numbers, dates or flags, these too are gaps rather than faults to report.
 MISSING_VALUE = frozenset(MISSING) | {
@@ -22,6 +22,8 @@ MISSING_VALUE = frozenset(MISSING) | {
     )
     for case in (str.lower, str.upper, str.title)
 }
+
+FULL_WIDTH = "[\uff01-\uff5e\uffe5]"
 
 
 def read_cells(cells: pa.Array, spelling: Spelling) -> Any:
@@ -56,11 +58,23 @@ def plain_values(text: pa.Array, spelling: Spelling) -> pa.Array | None:
     return _cast(pc.replace_substring(text, ",", "."), pa.float64())
 
 
+def plain_floats(text: pa.Array) -> pa.Array | None:
+    """The numbers, if every cell is blank or written as a program would write it."""
+    return _cast(pc.if_else(pc.equal(text, ""), None, text), pa.float64())
+
+
 def present(cells: pa.Array, spelling: Spelling) -> pa.Array:
     """The cells as trimmed text, null where they say that the value is missing."""
     kept = tuple(MISSING.intersection(spelling.aliases)) if isinstance(spelling, AsLevel) else None
     trimmed = pc.utf8_trim_whitespace(pc.cast(cells, pa.string()))
     return pc.if_else(pc.is_in(trimmed, _gap_words(spelling.missing, kept)), None, trimmed)
+
+
+def narrowed(text: pa.Array) -> pa.Array:
+    """With full-width digits and signs in their ASCII forms."""
+    if pc.all(pc.string_is_ascii(text)).as_py() or not matches(text, FULL_WIDTH).any():
+        return text
+    return pa.array([cell and cell.translate(NARROW) for cell in text.to_pylist()], pa.string())
 
 
 def matches(text: pa.Array, pattern: str) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ranking.tables.cells.arrow import matches, plain_values, present, read_cells
+from ranking.tables.cells.arrow import matches, narrowed, plain_values, present, read_cells
 from ranking.tables.cells.date_formats import find_formats, is_day_first
 from ranking.tables.cells.dates import AsDate
 from ranking.tables.cells.numbers import CLOCK, NO, NUMBER, YES, AsFlag, AsNumber, AsSeconds
@@ -48,11 +48,13 @@ def candidates_of(
         return Candidates({None: AsFlag(missing=number.missing, boolean=True)})
     if cells.type in _TYPED or (cells.type != pa.string() and wanted != ColumnType.DATE):
         return Candidates({None: _TYPED.get(cells.type, AsNumber)(missing=number.missing)})
-    if wanted != ColumnType.DATE and options.decimal != "," and _plainly_fractions(cells, number):
+    if wanted != ColumnType.DATE and options.decimal != "," and plainly_fractions(cells, number):
         return Candidates({".": number})
 
     tally = pc.value_counts(present(cells, number).drop_null())
     distinct, counts = tally.field("values"), tally.field("counts").to_numpy()
+    if options.version > 1:
+        distinct = narrowed(distinct)
     insisted = wanted in (ColumnType.NUMERIC, ColumnType.DATE)
     is_label = (wanted or declared) in (ColumnType.CATEGORICAL, ColumnType.BOOLEAN)
     is_target = name == options.target
@@ -99,7 +101,7 @@ def candidates_of(
     return Candidates({None: as_levels(is_target)}, note)
 
 
-def _plainly_fractions(cells: pa.Array, number: AsNumber) -> bool:
+def plainly_fractions(cells: pa.Array, number: AsNumber) -> bool:
     """A short cut for the commonest column: numbers whose point can only be a decimal mark."""
     first = [cell for cell in cells[:16].to_pylist() if cell and "." in cell]
     telling = any(NUMBER["."].match(cell) and not NUMBER[","].match(cell) for cell in first)

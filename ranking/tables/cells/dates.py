@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ranking.tables.cells.spelling import Spelling, text_of
+from ranking.tables.cells.spelling import NARROW, Spelling, text_of
 
 ZONES = {"UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
@@ -34,7 +34,9 @@ class AsDate(Spelling):
 
     def value(self, cell: Any) -> int | None:
         cell = cell.start_time if isinstance(cell, pd.Period) else cell
-        text = re.sub(r"\b([A-Z]{3,4})\b([+-][\d:]+)?", zone_offset, text_of(cell))
+        text = re.sub(
+            r"\b([A-Z]{3,4})\b([+-][\d:]+)?", zone_offset, text_of(cell).translate(NARROW)
+        )
         for form in (*(() if isinstance(cell, date) else self.formats), None):
             if form or re.match(r"\d{4}-?\d\d-?\d\d($|[T ]\d\d)", text):
                 with suppress(ValueError):

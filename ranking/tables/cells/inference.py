@@ -94,4 +94,6 @@ def with_aliases(spelling: AsLevel, cells: pa.Array, gapless_file: bool) -> AsLe
         for text in levels.filter(matches(levels, _TYPED_BY_PANDAS)).to_pylist()
     }
     aliases |= {alias: text for text, alias in typed.items() if alias not in typed}
+    # pandas would merge 1.10 with 1.1. Any alias has the column loaded as it is written.
+    aliases |= {text: text for text, alias in typed.items() if alias != text and alias in typed}
     return replace(spelling, aliases=aliases)

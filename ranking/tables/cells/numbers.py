@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ranking.tables.cells.spelling import Spelling, text_of
+from ranking.tables.cells.spelling import NARROW, Spelling, text_of
 
 SYMBOL = "(?:US|[ACR])?[$]|[€£¥₹₩₽₺₪%]|USD|EUR|GBP|CHF|JPY"
 SPACES = " \u00a0\u202f\u2009"
@@ -48,7 +48,7 @@ class AsNumber(Spelling):
     def value(self, cell: Any) -> float | None:
         if isinstance(cell, int | float | Decimal | np.floating | np.bool_):
             return float(Decimal(cell) if type(cell) is int else cell)  # too large is infinite
-        if not NUMBER[self.decimal].match(text := text_of(cell)):
+        if not NUMBER[self.decimal].match(text := text_of(cell).translate(NARROW)):
             return None
         bare = re.sub(f"{SYMBOL}|{GROUPING[self.decimal]}", "", text)
         value = float(bare.strip("()").rstrip("-").replace(",", ".").replace("−", "-"))
@@ -65,7 +65,7 @@ class AsFlag(Spelling):
     boolean: bool = False  # pandas loads the column as bool, so its levels are true and false
 
     def value(self, cell: Any) -> float | None:
-        word = text_of(cell).lower()
+        word = text_of(cell).translate(NARROW).lower()
         return 1.0 if word in YES else 0.0 if word in NO else None
 
     def label(self, value: float) -> str:
@@ -85,7 +85,7 @@ class AsSeconds(AsNumber):
         return super().read(cells.dt.total_seconds() if cells.dtype.kind == "m" else cells)
 
     def value(self, cell: Any) -> float | None:
-        found = re.match(CLOCK, text_of(cell))
+        found = re.match(CLOCK, text_of(cell).translate(NARROW))
         if not found or not found[0]:
             return super().value(cell)
         days, sign, hours, minutes, seconds, half = found.groups("0")

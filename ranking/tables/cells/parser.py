@@ -1,6 +1,7 @@
 """The one parser: from a raw frame to the typed frame that every profile and model starts from."""
 
 import re
+import unicodedata
 import warnings
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -32,17 +33,33 @@ def as_frame(X: Any) -> pd.DataFrame:
     if hasattr(X, "to_arrow") and "Int128" in str(X.dtypes):  # which Polars cannot convert
         X = X.to_dict(as_series=False)
     frame = X.to_pandas() if hasattr(X, "to_pandas") else pd.DataFrame(X)
-    frame = frame.set_axis(distinct_names(frame.columns), axis=1)
+    if (names := distinct_names(labels := frame.columns.tolist())) != labels:
+        frame = frame.set_axis(names, axis=1)
     for name in frame.index.names:
         if name is not None and name not in frame:
+            frame = frame.copy(deep=False)
             frame[name] = frame.index.get_level_values(name)
     return frame
+
+
+def loose_name(name: str) -> str:
+    """Equal for `Unit Price`, `unit_price` and `UNITPRICE`."""
+    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def loose_matches(given: Iterable[str], known: Iterable[str]) -> dict[str, str]:
+    """For each text that is not known, the first known one that differs only in case or spaces."""
+    known = list(known)
+    if not (others := set(given).difference(known)):
+        return {}
+    by_key = {loose_name(text): text for text in reversed(known)}
+    return {text: by_key[key] for text in others if (key := loose_name(text)) in by_key}
 
 
 def find_renamed(frame: pd.DataFrame, wanted: Collection[str]) -> pd.DataFrame:
     """Add the wanted columns that are nested in another, or that pandas named in its own way."""
     found = {}
-    for name in set(wanted).difference(frame):
+    for name in set(wanted).difference(frame.columns.tolist()):
         labels = []
         if numbered := re.fullmatch(r"(.+)_([0-9]{1,9})", name):
             stem, n = numbered[1], int(numbered[2])
@@ -107,5 +124,5 @@ def warn_of_misfits(frame: Any, spellings: Mapping[str, Spelling], typed: pd.Dat
             lost = frame[name][typed[name].isna().to_numpy()].dropna().astype(str).unique()
             codes = getattr(how, "of", how).missing
             if odd := [c for c in lost if re.search(r"\d", c) and not c.strip().startswith(codes)]:
-                message = f"{name!r} holds {odd[0]!r}, which {how} cannot read: taken as missing."
-                warnings.warn(message, stacklevel=2)
+                cause = f"{name!r} holds {odd[0]!r}, which is written unlike its training values"
+                warnings.warn(f"{cause}: taken as missing.", stacklevel=2)

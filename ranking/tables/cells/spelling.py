@@ -14,6 +14,9 @@ MISSING = {"", "?", "NA", "NaN", "NaT", "\\N"} | {
     for case in (str.lower, str.upper, str.title)
 }
 
+# Full-width digits and signs, as East Asian keyboards type them, and their ASCII forms.
+NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20, 0xFFE5: 0xA5}
+
 
 def text_of(cell: Any) -> str:
     """One text for a value, whatever its type: 10, 10.0 and " 10" are all "10"."""

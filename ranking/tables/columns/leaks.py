@@ -1,12 +1,16 @@
 """Find columns that give the target away.
 
 Rows are put in the order of one column. If neighbours then agree on the target almost as well as
-they possibly could, that column alone predicts it.
+they possibly could, that column alone predicts it. Free text has no order, so it is judged by its
+words.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from ranking.tables.columns.text_leaks import states_outcome
 from ranking.tables.ranks import ranks
 from ranking.tables.sampling import sample_rows
 from ranking.vocabulary.tasks import Task
@@ -19,7 +23,9 @@ _TOLERANCE = {Task.CLASSIFICATION: 0.02, Task.REGRESSION: 0.002}
 _LEAST_EVIDENCE = 14  # neighbours that would disagree by chance
 
 
-def leak_warnings(features: pd.DataFrame, target: np.ndarray, task: Task) -> tuple[str, ...]:
+def leak_warnings(
+    features: pd.DataFrame, target: np.ndarray, task: Task, classes: Sequence[str]
+) -> tuple[str, ...]:
     # Shuffled, or a file sorted by its target would make every column's ties agree.
     rows = np.random.default_rng(0).permutation(sample_rows(target, task, _ROWS, seed=0))
     outcome = target[rows]
@@ -42,11 +48,17 @@ def leak_warnings(features: pd.DataFrame, target: np.ndarray, task: Task) -> tup
         by_order = ordered and unavoidable <= chance / 5 and costs.mean() <= unavoidable + allowed
         if by_level or by_order:
             leaks.append(str(name))
-    if not leaks:
-        return ()
-    return (
-        f"Possible leak: the target is predicted almost perfectly by {listed(leaks)} alone. If "
-        "such a column gives the answer away, or is not known when you predict, ignore it.",
+    stating = [
+        str(name)
+        for name, column in features.select_dtypes(["string", "category"]).items()
+        if name not in leaks and states_outcome(column.iloc[rows], target[rows], classes)
+    ]
+    causes = [f"the target is predicted almost perfectly by {listed(leaks)} alone"] * bool(leaks)
+    causes += [f"the text in {listed(stating)} states the outcome"] * bool(stating)
+    return tuple(
+        f"Possible leak: {cause}. If such a column gives the answer away, or is not known when you "
+        "predict, ignore it."
+        for cause in causes
     )
 
 

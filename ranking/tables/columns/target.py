@@ -1,6 +1,6 @@
 """The target: its task, its classes, and the reasons to refuse it."""
 
-from collections.abc import Sequence
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ranking.tables.cells.arrow import present, read_cells
+from ranking.tables.cells.arrow import FULL_WIDTH, matches, present, read_cells
 from ranking.tables.cells.dates import AsDate
-from ranking.tables.cells.numbers import AsNumber
-from ranking.tables.cells.spelling import AsLevel, Spelling, text_of
+from ranking.tables.cells.numbers import AsNumber, AsSeconds
+from ranking.tables.cells.spelling import NARROW, AsLevel, Spelling, text_of
 from ranking.tables.columns.names import folded
+from ranking.tables.layout import READER_VERSION
 from ranking.tables.scan.survey import Survey
-from ranking.tables.table import ColumnType
+from ranking.tables.table import ColumnType, ReadOptions
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.limits import Limits
 from ranking.vocabulary.tasks import Task
@@ -23,8 +24,8 @@ from ranking.vocabulary.words import counted, listed
 FEWEST_ROWS = 10
 _FEW_LEVELS = 20  # whole numbers with no more levels are guessed to be classes
 _DOUBTFUL_LEVELS = 100  # and up to here, guessing a quantity is worth a word
-_USUAL_NAMES = ("target", "label", "class", "y", "outcome", "response")
 _UNKNOWN = ("NA", "na", "None", "missing")
+_WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,14})(\.0+)?")  # short enough for float64 to tell apart
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,11 @@ class Target:
     classes: tuple[str, ...] = ()
     keys: tuple[str | float, ...] = ()  # each class's text or value
     cells: tuple[Any, ...] = ()  # each class's commonest cell
+    reader_version: int = READER_VERSION
 
     def encode(self, cells: pa.Array) -> np.ndarray:
         """Values or class indices as float64, with NaN for a row that has no target."""
-        values = read_cells(cells, self.spelling)
+        values = _read(cells, self.spelling, self.reader_version)
         if self.task == Task.REGRESSION:
             return values + 0.0
         places = pd.Index(self.keys).get_indexer(values)
@@ -49,7 +51,9 @@ class Target:
         """The classes as the user holds them. pandas gives a type to those of an `untyped` file."""
         if untyped and isinstance(self.spelling, AsNumber):
             numbers = np.array(self.keys)
-            return tuple((numbers if (numbers % 1).any() else numbers.astype(int)).tolist())
+            pointed = any(isinstance(cell, str) and "." in cell for cell in self.cells)
+            as_floats = (numbers % 1).any() or (pointed and self.reader_version > 1)
+            return tuple((numbers if as_floats else numbers.astype(int)).tolist())
         if untyped and getattr(self.spelling, "boolean", False):
             return tuple(map(bool, self.keys))
         return self.cells
@@ -59,12 +63,12 @@ def understand_target(
     name: str,
     found: Survey,
     spelling: Spelling,
-    task: Task | None,
     stated: ColumnType | None,
-    positive: str | None,
+    options: ReadOptions,
     limits: Limits,
 ) -> Target:
     """`stated` is the column's type according to the user or the file."""
+    task, positive, version = options.task, options.positive_class, options.version
     if isinstance(spelling, AsDate):
         raise InputError(
             f"The target {name!r} holds dates. Choose another column, or turn it into a number "
@@ -72,19 +76,23 @@ def understand_target(
         )
     tally = pd.DataFrame(
         {
-            "key": np.asarray(read_cells(found.target_cells, spelling)),
+            "key": np.asarray(_read(found.target_cells, spelling, version)),
             "text": present(found.target_cells, spelling).to_pandas(),
             "cell": pd.Series(found.target_cells.to_pylist(), dtype=object),
             "rows": found.target_counts,
         }
     ).sort_values("rows", ascending=False, kind="stable")
     levels = tally.groupby("key").agg({"text": "first", "cell": "first", "rows": "sum"})
-    _check_variety(name, levels, found.rows)
-
     numeric = isinstance(spelling, AsNumber)
+    is_written = found.target_cells.type in (pa.string(), pa.int64())
+    labels = _labels_as_written(tally) if numeric and is_written and version > 1 else None
+
     notes: tuple[str, ...] = ()
-    if task is None:
-        task, notes = _guess_task(name, levels, numeric, stated)
+    if task is None and len(levels):
+        task, notes = _guess_task(name, levels, labels, numeric, stated, options.metric_task)
+    _check_variety(
+        name, levels if labels is None or task == Task.REGRESSION else labels, found.rows
+    )
     if task == Task.REGRESSION:
         if isinstance(spelling, AsLevel):
             words = levels.text[pd.to_numeric(levels.text, errors="coerce").isna()]
@@ -95,22 +103,62 @@ def understand_target(
             )
         if positive is not None:
             raise InputError("Regression has no positive class. Leave it out, or change the task.")
-        return Target(name, task, spelling, notes)
+        return Target(name, task, spelling, notes, reader_version=version)
 
     _check_classes(name, levels, numeric, limits)
-    if numeric:
-        levels["text"] = [text_of(key) for key in levels.index]
+    if labels is not None:
+        levels = labels
+    else:
+        notes += _merge_notes(tally)
+        if numeric:
+            levels["text"] = [text_of(key) for key in levels.index]
     if _positive_place(name, levels, spelling, positive) == 0:
         levels = levels[::-1]
     classes, keys, cells = (tuple(part) for part in (levels.text, levels.index, levels.cell))
-    return Target(name, task, spelling, notes + _class_notes(levels), classes, keys, cells)
+    if labels is not None:
+        gaps = tally.text[tally.key.isna()].dropna()
+        gaps = [*gaps, *(str(cell).strip() for cell in tally.cell[tally.text.isna()])]
+        spelling, keys = AsLevel(missing=tuple(dict.fromkeys([*spelling.missing, *gaps]))), classes
+    notes += _class_notes(levels)
+    return Target(name, Task.CLASSIFICATION, spelling, notes, classes, keys, cells, version)
 
 
-def suggest_target(usable: Sequence[str]) -> str | None:
-    """A column with a target's usual name, or else the last one that could be a target."""
-    by_key = {folded(name): name for name in usable}
-    usual = (by_key[key] for key in _USUAL_NAMES if key in by_key)
-    return next(usual, usable[-1] if usable else None)
+def _read(cells: pa.Array, spelling: Spelling, reader_version: int) -> Any:
+    values = read_cells(cells, spelling)
+    if (
+        reader_version == 1
+        and type(spelling) in (AsNumber, AsSeconds)
+        and cells.type == pa.string()
+    ):
+        return np.where(matches(cells, FULL_WIDTH), np.nan, values)
+    return values
+
+
+def _labels_as_written(tally: pd.DataFrame) -> pd.DataFrame | None:
+    """A class for each text, if numbers would merge or respell them: 1.1 and 1.10, 007, or +1.
+
+    None if they are plain numbers. 1 and 1.0 are then one class, as pandas writes either.
+    """
+    known = tally[tally.key.notna()]
+    texts = {text.translate(NARROW): key for text, key in zip(known.text, known.key, strict=True)}
+    pointed = [key for text, key in texts.items() if "." in text]
+    if all(map(_WHOLE.fullmatch, texts)):
+        plain = len(set(pointed)) == len(pointed)
+    else:
+        plain = len(set(texts.values())) == len(texts) and all(
+            text == repr(key) or _WHOLE.fullmatch(text) for text, key in texts.items()
+        )
+    if plain:
+        return None
+    return known.groupby(["key", "text"]).agg({"cell": "first", "rows": "sum"}).reset_index("text")
+
+
+def _merge_notes(tally: pd.DataFrame) -> tuple[str, ...]:
+    spellings = tally.dropna(subset="key").drop_duplicates("text").groupby("key").text.agg(list)
+    return tuple(
+        f"The labels {listed(texts)} are one value, and were read as one class."
+        for texts in spellings[spellings.map(len) > 1][:3]
+    )
 
 
 def _check_variety(name: str, levels: pd.DataFrame, rows: int) -> None:
@@ -131,19 +179,29 @@ def _check_variety(name: str, levels: pd.DataFrame, rows: int) -> None:
 
 
 def _guess_task(
-    name: str, levels: pd.DataFrame, numeric: bool, stated: ColumnType | None
+    name: str,
+    levels: pd.DataFrame,
+    labels: pd.DataFrame | None,
+    numeric: bool,
+    stated: ColumnType | None,
+    metric_task: Task | None,
 ) -> tuple[Task, tuple[str, ...]]:
     if not numeric or stated in (ColumnType.CATEGORICAL, ColumnType.BOOLEAN):
         return Task.CLASSIFICATION, ()
     if stated == ColumnType.NUMERIC:
         return Task.REGRESSION, ()
-    if len(levels) == 2:
+    if metric_task and (metric_task == Task.REGRESSION or not _is_continuous(levels)):
+        return metric_task, ()
+    few = min(_FEW_LEVELS, levels.rows.sum() / 3)
+    if labels is not None and len(levels) < len(labels) <= few:  # versions or sections
+        levels, task, other = labels, Task.CLASSIFICATION, Task.REGRESSION
+    elif len(levels) == 2:
         task, other = Task.CLASSIFICATION, Task.REGRESSION
         if set(levels.index) <= {-1, 0, 1}:
             return task, ()
     elif not _whole(levels) or len(levels) > _DOUBTFUL_LEVELS:
         return Task.REGRESSION, ()
-    elif len(levels) <= min(_FEW_LEVELS, levels.rows.sum() / 3):
+    elif len(levels) <= few:
         task, other = Task.CLASSIFICATION, Task.REGRESSION
     else:
         task, other = Task.REGRESSION, Task.CLASSIFICATION
@@ -157,22 +215,26 @@ def _whole(levels: pd.DataFrame) -> bool:
     return all(value.is_integer() for value in levels.index.tolist())
 
 
+def _is_scattered(levels: pd.DataFrame) -> bool:
+    count, rows = len(levels), levels.rows.sum()
+    return count > rows / 2 and (count > _FEW_LEVELS or count == rows)
+
+
+def _is_continuous(levels: pd.DataFrame) -> bool:
+    count, rows = len(levels), levels.rows.sum()
+    many = count > rows / 2 or count > _DOUBTFUL_LEVELS or count > max(_FEW_LEVELS, rows / 10)
+    return _is_scattered(levels) or (many and not _whole(levels))
+
+
 def _check_classes(name: str, levels: pd.DataFrame, numeric: bool, limits: Limits) -> None:
     count, rows = len(levels), levels.rows.sum()
-    scattered = count > rows / 2 and (count > _FEW_LEVELS or count == rows)
-    if numeric:
-        fine_grained = not _whole(levels) and (
-            count > rows / 2
-            or count > _DOUBTFUL_LEVELS
-            or (count > _FEW_LEVELS and count > rows / 10)
+    if numeric and _is_continuous(levels):
+        raise InputError(
+            f"The target {name!r} is continuous: its numbers are too varied to be classes. "
+            "Use the task 'regression', or group the values into classes first."
         )
-        if scattered or fine_grained:
-            raise InputError(
-                f"The target {name!r} is continuous: its numbers are too varied to be classes. "
-                "Use the task 'regression', or group the values into classes first."
-            )
     limits.check_classes(count)
-    if scattered:
+    if _is_scattered(levels):
         raise InputError(
             f"The target {name!r} has {count:,} different values in {rows:,} rows, like an id or "
             "free text. Choose another column, or merge its values into fewer classes."
@@ -210,7 +272,8 @@ def _positive_place(name: str, levels: pd.DataFrame, how: Spelling, wanted: obje
     if wanted is None:
         return 1 if keys in ([0, 1], [-1, 1]) else int(counts[1] <= counts[0])
     texts = [folded(text) for text in levels.text]
-    for known, given in ((keys, how.value(wanted)), (texts, folded(str(wanted)))):
+    ways = [(list(levels.text), wanted), (keys, how.value(wanted)), (texts, folded(str(wanted)))]
+    for known, given in ways:
         if given in known:
             return known.index(given)
     raise InputError(

@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ranking.tables.cells.arrow import present, read_cells
+from ranking.tables.cells.arrow import matches, present, read_cells
 from ranking.tables.cells.dates import AsDate
 from ranking.tables.cells.inference import with_aliases
 from ranking.tables.cells.numbers import AsFlag, AsNumber, AsSeconds
 from ranking.tables.cells.spelling import AsCode, AsLevel, AsText, Spelling
+from ranking.tables.cells.tokens import UNSPACED
 from ranking.tables.columns.names import find_column
 from ranking.tables.scan.census import Census
 from ranking.tables.table import Column, ColumnType
@@ -52,8 +53,18 @@ def chosen_types(given: Mapping[str, str], names: Sequence[str]) -> dict[str, Co
     return chosen
 
 
+def is_identifier_name(name: str) -> bool:
+    return bool(_ID_NAME.search(name))
+
+
 def judge_column(
-    name: str, sample: pa.Array, census: Census, rows: int, declared: ColumnType | None, first: bool
+    name: str,
+    sample: pa.Array,
+    census: Census,
+    rows: int,
+    declared: ColumnType | None,
+    first: bool,
+    reader_version: int,
 ) -> Column:
     """`sample` is in the file's order and drawn from `rows` rows."""
     spelling = census.spelling
@@ -62,7 +73,7 @@ def judge_column(
         kind = ColumnType.CONSTANT
         reason = "it is empty" if census.missing else "it has one value"
     elif isinstance(spelling, AsLevel):
-        kind, reason = _judge_text(name, present(sample, spelling).drop_null())
+        kind, reason = _judge_text(name, present(sample, spelling).drop_null(), reader_version)
     elif type(spelling) is AsNumber:
         if reason := _why_an_id(name, read_cells(sample, spelling), rows, first):
             kind = ColumnType.ID
@@ -71,11 +82,10 @@ def judge_column(
     return Column(name, kind, census.missing, bool(reason), reason)
 
 
-def spelling_as(kind: ColumnType, census: Census, cells: pa.Array, untyped: bool) -> Spelling:
-    """What gives the column as a `kind`. `untyped` is as `RawTable` has it."""
-    spelling = census.spelling
+def spelling_as(kind: ColumnType, spelling: Spelling, cells: pa.Array, gapless: bool) -> Spelling:
+    """What gives the column as a `kind`. `gapless` is for a full column of an untyped file."""
     if isinstance(spelling, AsLevel):
-        spelling = with_aliases(spelling, cells, untyped and not census.missing)
+        spelling = with_aliases(spelling, cells, gapless)
     elif kind in (ColumnType.CATEGORICAL, ColumnType.BOOLEAN):
         return AsCode(of=spelling)
     if kind == ColumnType.TEXT:
@@ -115,12 +125,14 @@ def _why_an_id(name: str, values: np.ndarray, rows: int, first: bool) -> str:
     return ROW_NUMBER if from_zero_or_one or (first and start >= 100 and not years) else ""
 
 
-def _judge_text(name: str, text: pa.Array) -> tuple[ColumnType, str]:
+def _judge_text(name: str, text: pa.Array, reader_version: int) -> tuple[ColumnType, str]:
     distinct = pc.unique(text)
     if len(distinct) < _FEWEST_TO_JUDGE:
         return ColumnType.CATEGORICAL, ""
     share = len(distinct) / len(text)
     words = 1 + pc.mean(pc.count_substring(distinct, " ")).as_py()
+    if reader_version > 1 and not _ID_NAME.search(name):
+        words = max(words, _words_without_spaces(distinct[:1000]))
     if (words >= 3 and share > 0.5) or (words >= 8 and share > 0.1 and len(distinct) > 50):
         return ColumnType.TEXT, ""
     if share >= _NEARLY_ALL or (share > 0.8 and _ID_NAME.search(name)):
@@ -128,3 +140,12 @@ def _judge_text(name: str, text: pa.Array) -> tuple[ColumnType, str]:
             return ColumnType.TEXT, ""
         return ColumnType.ID, "nearly every row has its own value"
     return ColumnType.CATEGORICAL, ""
+
+
+def _words_without_spaces(texts: pa.Array) -> float:
+    """About how many there are in a cell: Chinese or Thai, or a long run of letters alone."""
+    characters = pc.mean(pc.count_substring_regex(texts, f"[{UNSPACED}]")).as_py()
+    lengths = pc.utf8_length(texts).to_numpy()
+    # A key or a digest has digits, or a fixed length.
+    run_together = matches(texts, r"^[\pL_,;|!?]{20,}\.?$").mean() > 0.5 and np.ptp(lengths) > 2
+    return max(characters / 2, run_together * lengths.mean() / 6)

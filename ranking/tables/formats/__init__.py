@@ -28,10 +28,14 @@ _NOT_TABLES = {
 }
 
 
-@contextmanager
-def open_table(source: Readable, options: ReadOptions, limits: Limits) -> Iterator[RawTable]:
+def check_options(options: ReadOptions) -> None:
     if options.decimal not in (None, "", ".", ","):
         raise InputError(f"{options.decimal!r} is not a decimal mark. Use '.' or ','.")
+
+
+@contextmanager
+def open_table(source: Readable, options: ReadOptions, limits: Limits) -> Iterator[RawTable]:
+    check_options(options)
     if isinstance(source, str | os.PathLike):
         with TemporaryDirectory(prefix="autogrd-") as scratch:
             yield _open_file(Path(source), options, limits, Path(scratch))

@@ -14,6 +14,8 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.csv
 
+from ranking.tables.cells.numbers import NUMBER
+from ranking.tables.cells.parser import loose_name
 from ranking.tables.formats import code
 from ranking.tables.formats.dialect import DELIMITERS, LONGEST_ROW, SPACES, Dialect, find_dialect
 from ranking.tables.formats.encoding import Text
@@ -34,8 +36,12 @@ def open_delimited(text: Text, options: ReadOptions, limits: Limits) -> RawTable
     delimiter, skipped = options.delimiter, 0
     if lines and (stated := re.fullmatch(r'"?sep=(.)"?[,;\t]*[\r\n]*', lines[0], re.IGNORECASE)):
         delimiter, skipped = delimiter or stated[1], 1
-    elif lines and lines[0].strip().strip('"') == options.target:  # one column, perhaps of prose
-        delimiter = delimiter or ","
+    elif lines and loose_name(lines[0].strip().strip('"')) == loose_name(options.target or "\0"):
+        # One column, perhaps of prose, or of numbers whose commas need no quotes.
+        numbers = (
+            any(form.match(line.strip() or "0") for form in NUMBER.values()) for line in lines[1:]
+        )
+        delimiter = delimiter or ("|" if all(numbers) else ",")
     head = "".join(lines[skipped:])
     dialect = find_dialect(head, delimiter)
 
@@ -124,7 +130,7 @@ class _File:
                     yield line, row[:width]
                 elif filled(row):
                     raise self._ragged(line, len(row), is_last=not stream.read(CHUNK).strip())
-                elif len(row) > 1:
+                elif len(row) > 1 or width == 1:
                     yield line, [""] * width
 
     def check_quotes(self) -> None:
@@ -164,6 +170,7 @@ class _File:
                     quote_char=self.dialect.quote,
                     escape_char=self.dialect.escape or False,
                     newlines_in_values=True,
+                    ignore_empty_lines=len(self.names) > 1,  # in one column, that is an empty cell
                 ),
                 pyarrow.csv.ConvertOptions(
                     column_types=dict.fromkeys(self.names, pa.string()), check_utf8=False

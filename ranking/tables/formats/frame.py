@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -82,6 +83,16 @@ def plain_cells(cells: Any) -> pa.Array:
         with suppress(pa.ArrowException):
             return pc.cast(cells, pa.string())
     return _as_text(cells.to_pandas())  # lists, maps, intervals, UUIDs and raw bytes
+
+
+def series_cells(series: pd.Series) -> pa.Array:
+    """A column of a pandas frame as one of the types that a `RawTable` may give."""
+    # Short cuts for the commonest types, since one row is to be predicted in milliseconds.
+    if isinstance(series.dtype, np.dtype) and series.dtype.name in ("float64", "int64", "bool"):
+        return pa.array(series.to_numpy())
+    if isinstance(series.dtype, pd.StringDtype) and series.dtype.storage == "pyarrow":
+        return plain_cells(pa.array(series.array))
+    return plain_cells(_from_pandas(series))
 
 
 def _from_pandas(series: pd.Series) -> pa.Array | pa.ChunkedArray:

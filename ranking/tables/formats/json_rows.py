@@ -79,7 +79,7 @@ def open_json(text: Text, limits: Limits) -> RawTable:
         loader=loader,
         unnamed=unnamed,
         notes=text.notes + notes,
-        line_numbers=lambda: (line for line, _ in records()),
+        line_numbers=(lambda: (line for line, _ in _lines(text))) if rows is None else None,
     )
 
 

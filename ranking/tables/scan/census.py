@@ -20,7 +20,7 @@ from ranking.vocabulary.words import counted, listed
 
 _MISSING_CODE = np.uint64(2**64 - 1)
 _EXAMPLES = 3
-_EXPECTED = {
+EXPECTED = {
     AsNumber: "a finite number",
     AsSeconds: "a time",
     AsFlag: "yes or no",
@@ -50,7 +50,7 @@ class Census:
     def warning(self, name: str) -> str:
         return (
             f"{name!r} has {counted(self.strays, 'cell')} that could not be read as "
-            f"{_EXPECTED[type(self.spelling)]}, such as {listed(self.examples)}: taken as missing."
+            f"{EXPECTED[type(self.spelling)]}, such as {listed(self.examples)}: taken as missing."
         )
 
     def _text_codes(self, cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:

@@ -24,8 +24,22 @@ class Rows:
         self.repeated_headers = self.empty = 0
         self.raw = raw
         self._cache: list[Batch] | None = None
+        self.totals: tuple[int, ...] = ()
+        self._target = ""
+
+    def leave_out(self, totals: tuple[int, ...], target: str) -> None:
+        """From now on, the rows at these positions have no target."""
+        self.totals, self._target = totals, target
 
     def __iter__(self) -> Iterator[Batch]:
+        for batch, positions in self._batches():
+            if self.totals and (blank := np.isin(positions, self.totals)).any():
+                cells = dict(zip(batch.schema.names, batch.columns, strict=True))
+                cells[self._target] = pc.if_else(blank, None, cells[self._target])
+                batch = pa.record_batch(cells)
+            yield batch, positions
+
+    def _batches(self) -> Iterator[Batch]:
         if self._cache is not None:
             yield from self._cache
             return

@@ -17,7 +17,8 @@ from ranking.vocabulary.errors import InputError
 class Survey:
     rows: int
     sample: Mapping[str, pa.Array]  # without the columns that have neither a name nor a value
-    head: pa.RecordBatch
+    head: pa.RecordBatch  # the first ten rows
+    tail: pa.RecordBatch  # and the last
     # Each different cell of the target with its count, so that a rare class cannot be missed.
     # Counting stops when there are too many to be classes.
     target_cells: pa.Array
@@ -34,9 +35,10 @@ def survey(rows: Rows, target: str | None, size: int, most_values: int) -> Surve
     reservoir = Reservoir(size)
     empty = set(rows.raw.unnamed) - {target}
     tally: Counter[object] = Counter()
-    head = None
+    head = tail = None
     for batch, positions in rows:
         head = batch.take(np.arange(min(len(batch), 10))) if head is None else head
+        tail = batch.take(np.arange(len(batch))[-10:])
         reservoir.add(batch, positions)
         empty = {name for name in empty if holds(batch[name], "").all()}
         if target is not None and len(tally) <= most_values:
@@ -46,7 +48,7 @@ def survey(rows: Rows, target: str | None, size: int, most_values: int) -> Surve
             found = pc.value_counts(cells)[: most_values + 1]
             values, counts = (field.to_pylist() for field in found.flatten())
             tally.update(dict(zip(values, counts, strict=True)))
-    if head is None:
+    if head is None or tail is None:
         raise InputError("The table has column names but no rows. Check that it is complete.")
 
     names = list(rows.raw.names)
@@ -59,6 +61,7 @@ def survey(rows: Rows, target: str | None, size: int, most_values: int) -> Surve
         rows=reservoir.seen,
         sample={name: sample[name] for name in names},
         head=head.select(names),
+        tail=tail.select(names),
         target_cells=pa.array(list(tally), head[target].type if target else pa.string()),
         target_counts=np.array(list(tally.values()), np.int64),
     )

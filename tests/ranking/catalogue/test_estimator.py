@@ -193,6 +193,7 @@ def test_columns_may_come_in_any_order_and_an_absent_one_is_named(fitted):
         pl.from_pandas(X),
         X.to_numpy(),
         X.set_index("town"),
+        X.assign(town=X.town.str.upper()).rename(columns=str.title),
     ):
         np.testing.assert_allclose(model.predict_proba(same), expected)
     with pytest.raises(ValueError, match=r"lacks .* 'town'"):

@@ -54,14 +54,6 @@ def test_a_stray_word_among_numbers_is_missing_and_reported(read, tmp_path, monk
     examples.assert_loader_agrees(table, tmp_path, monkeypatch)
 
 
-def test_a_row_of_totals_that_has_a_target_draws_a_warning(read):
-    frame = pd.DataFrame(np.random.default_rng(0).uniform(1, 9, (20, 2)), columns=["x", "y"])
-    totalled = pd.concat([frame, frame.sum().to_frame().T])
-
-    assert warned(read(totalled), "row of totals")
-    assert not warned(read(frame), "row of totals")
-
-
 def test_a_row_of_totals_does_not_turn_numbers_into_text(read, tmp_path, monkeypatch):
     table = read(with_column([1, 2, 3]) + "Total,,\n")
     assert table.layout.numbers == ("x",)
@@ -236,3 +228,45 @@ def test_free_text_is_a_feature_even_alone(read):
     assert table.layout.texts == ("remark",)
     assert table.features["remark"].dtype == "string"
     assert table.features["remark"].tolist() == remarks
+
+
+def test_full_width_digits_are_numbers(read, tmp_path, monkeypatch):
+    table = read(with_column(["１２３", "－４．５", "６", "１，２３４．５"]))
+    assert table.features["x"][:4].tolist() == [123, -4.5, 6, 1234.5]
+    examples.assert_loader_agrees(table, tmp_path, monkeypatch)
+
+
+def run_together(words, count):
+    dice = np.random.default_rng(0)
+    return ["".join(dice.choice(words.split(), count)) for _ in range(examples.ROWS)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        (run_together("今天 包裹 收到 商店 颜色 很好", 6), "text"),
+        (run_together("とても 良い 商品 です 配送 遅い", 6), "text"),
+        (run_together("สินค้า ดี มาก ส่ง ช้า ร้าน", 6), "text"),
+        (run_together("good product late parcel seller colour", 6), "text"),
+        ([f"订单{n}" for n in range(examples.ROWS)], "id"),
+        (run_together("a b c d e f", 32), "id"),
+    ],
+)
+def test_text_without_spaces_is_told_from_identifiers(read, cells, kind):
+    assert column(read(with_column(cells)), "x").type == kind
+
+
+def test_the_first_version_of_the_reader_keeps_its_rows_classes_and_types(read):
+    sizes = [*map(str, examples.SIZES[1:]), "１２"]
+    summed = examples.text() + f"{sum(examples.SIZES)},Total,cat\n"
+    reviews = run_together("今天 包裹 收到 商店 颜色 很好", 6)
+
+    def both(content, fact, **options):
+        return [fact(read(content, reader_version=version, **options)) for version in (1, 2)]
+
+    assert both(summed, lambda table: table.rows) == [25, 24]
+    assert both(examples.with_target(sizes), lambda table: table.rows) == [23, 24]
+    versions = examples.with_target(["1.1", "1.10", "1.2"])
+    assert both(versions, lambda table: len(table.classes), task="classification") == [2, 3]
+    assert both(with_column(reviews), lambda table: table.layout.texts) == [(), ("x",)]
+    assert both(with_column("１２３"), lambda table: table.layout.numbers) == [(), ("x",)]

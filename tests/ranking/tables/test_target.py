@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ranking.tables import inspect_table
 from ranking.vocabulary.limits import Limits
 from tests.ranking.tables import examples
 from tests.ranking.tables.examples import labels, warned, with_target
@@ -144,3 +145,88 @@ SORTED = np.sort(CAUSE) > 0
 )
 def test_only_a_column_that_gives_the_target_away_draws_a_warning(read, x, y, leaks):
     assert warned(read(pd.DataFrame({"x": x, "y": y})), "leak", "'x'") == leaks
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1.1", "1.10", "1.2"],
+        ["01", "02", "10"],
+        ["7", "007", "8"],
+        ["-1", "+1"],
+        ["5%", "10%", "15%"],
+        ["9007199254740992", "9007199254740993"],
+    ],
+)
+def test_labels_are_neither_merged_nor_respelled(read, cells, tmp_path, monkeypatch):
+    frame = pd.DataFrame({"size": examples.SIZES, "y": np.resize(cells, 24)})
+    for source in (frame, frame.to_csv(index=False)):
+        table = read(source, task="classification")
+        assert [table.labels[code] for code in table.target] == frame.y.tolist() == labels(table)
+    examples.assert_loader_agrees(table, tmp_path, monkeypatch)
+
+
+def test_versions_are_guessed_to_be_classes_and_plus_one_is_positive(read):
+    assert read(with_target(["1.1", "1.10", "1.2"])).classes == ("1.1", "1.10", "1.2")
+    assert read(with_target(["+1", "+1", "-1"])).classes == ("-1", "+1")
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "task"),
+    [
+        ([1, 2, 3, 4, 5], {"metric_task": "regression"}, "regression"),
+        ([0, 1], {"metric_task": "regression"}, "regression"),
+        (range(100, 130), {"metric_task": "classification"}, "classification"),
+        ([0.5, 1.5, 2.5], {"metric_task": "classification"}, "classification"),
+        (np.linspace(0, 1, 240), {"metric_task": "classification"}, "regression"),
+        (["a", "b"], {"metric_task": "regression"}, "classification"),
+        ([1, 2, 3], {"metric_task": "regression", "task": "classification"}, "classification"),
+    ],
+)
+def test_a_metric_settles_only_a_task_that_would_be_a_guess(read, cells, options, task):
+    table = read(with_target(cells, rows=240), **options)
+    assert table.task == task and not warned(table, "guessed")
+
+
+FILLER = [" ".join(RANDOM.choice([f"word{n}" for n in range(300)], 8)) for _ in CAUSE]
+PRICES = (1e5 * np.exp(CAUSE)).round()
+
+
+@pytest.mark.parametrize(
+    ("endings", "y", "leaks"),
+    [
+        (np.where(CAUSE > 0, "account closed", "renewed"), CAUSE > 0, True),
+        (np.where(CAUSE > 1, "refund issued", ""), CAUSE > 1, True),
+        (
+            np.where(NOISE > 0, np.where(CAUSE > 0, "won", "lost"), ""),
+            np.where(CAUSE > 0, "won", "lost"),
+            True,
+        ),
+        ([f"sold for ${price:,.0f}" for price in PRICES], PRICES, True),
+        (np.where(CAUSE + NOISE / 2 > 0, "great", "poor"), CAUSE > 0, False),
+        (["built in 1990"] * 200, PRICES, False),
+        ([""] * 200, CAUSE > 1.5, False),
+    ],
+    ids=range(7),
+)
+def test_text_that_states_the_outcome_is_named_as_a_leak(read, endings, y, leaks):
+    notes = [f"{filler} {ending}" for filler, ending in zip(FILLER, endings, strict=True)]
+    assert warned(read(pd.DataFrame({"note": notes, "y": y})), "leak", "'note'") == leaks
+
+
+@pytest.mark.parametrize(
+    ("names", "suggested"),
+    [
+        (["Survived", "Age", "Sex", "Embarked"], "Survived"),
+        (["hasChurned", "a", "b", "c"], "hasChurned"),
+        (["a", "b", "target", "c"], "target"),
+        (["a", "b", "c", "SalePrice"], "SalePrice"),
+        (["a", "b", "c", "d"], None),
+        (["x", "y", "c", "d"], None),
+        (["survived", "a", "died", "b"], None),
+    ],
+)
+def test_a_target_is_suggested_only_if_it_stands_out(names, suggested):
+    columns = [[0, 1] * 12, examples.SIZES, examples.LABELS, examples.TOWNS]
+    frame = pd.DataFrame(dict(zip(names, columns, strict=True)))
+    assert inspect_table(frame).suggested_target == suggested

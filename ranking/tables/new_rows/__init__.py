@@ -1,0 +1,111 @@
+"""Read new rows for a model: a file or a frame, as typed pieces that match its `Layout`.
+
+The input speaks first: its options, then its cells, wherever in it they stand. What the model
+learned settles only what they leave open. What stays ambiguous is refused.
+"""
+
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ranking.tables.cells.arrow import as_series
+from ranking.tables.cells.spelling import Spelling
+from ranking.tables.formats import Readable
+from ranking.tables.layout import Layout
+from ranking.tables.new_rows.column import ColumnReader
+from ranking.tables.new_rows.conventions import settle_conventions
+from ranking.tables.new_rows.keys import key_columns
+from ranking.tables.new_rows.sources import CellBatch, open_source
+from ranking.tables.table import ReadOptions
+from ranking.vocabulary.limits import Limits
+
+_MOST_WARNINGS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """Some consecutive rows."""
+
+    features: pd.DataFrame  # the typed frame: see `Layout.parse`
+    keys: pd.DataFrame | None = None  # what joins each row to its source, under a frame's index
+    target: Any = None  # as the layout's target spelling reads it
+
+
+def warn_caller(message: str) -> None:
+    warnings.warn(message, stacklevel=2)
+
+
+def read_new_rows(
+    source: Readable,
+    layout: Layout,
+    options: ReadOptions | None = None,
+    limits: Limits | None = None,
+    *,
+    keep: Sequence[str] | None = None,
+    with_target: bool = False,
+    warn: Callable[[str], object] = warn_caller,
+) -> Iterator[Piece]:
+    """Every row, in order. There is at least one piece, and a piece may be empty.
+
+    With `keep`, even an empty one, the pieces have keys: the identifiers and those columns.
+    Columns are judged by all their cells, so a refusal may come as late as the last piece. Show
+    nothing of a piece to the user before that.
+    """
+    options = options or ReadOptions()
+    needed: dict[str, Spelling] = dict(layout.features)
+    if with_target and layout.target_spelling:
+        needed[layout.target] = layout.target_spelling
+    with open_source(
+        source, layout, needed, options, limits or Limits.from_environment()
+    ) as opened:
+        keys = None if keep is None else key_columns(opened, layout, keep)
+        conventions, notes = settle_conventions(opened, layout, needed, options)
+        readers = {
+            name: ColumnReader(
+                name, how, layout.summaries.get(name), conventions.get(name), options
+            )
+            for name, how in needed.items()
+        }
+        piece = None
+        for batch in opened.batches():
+            if piece is not None:
+                yield piece
+            values = {
+                name: each.read(batch.cells(opened.found[name])) for name, each in readers.items()
+            }
+            index = _index(layout, values, batch, opened.found)
+            target = values.pop(layout.target, None)
+            features = pd.DataFrame(values, index, copy=False)
+            piece = Piece(features, None if keys is None else batch.keys(keys), target)
+
+        told = [*opened.notes, *notes, *(w for each in readers.values() for w in each.verdict())]
+        if (more := len(told) - _MOST_WARNINGS) > 1:
+            told[-more:] = [f"There are {more:,} more warnings about columns."]
+        for message in told:
+            warn(message)
+        assert piece is not None
+        yield piece
+
+
+def _index(
+    layout: Layout, values: Mapping[str, Any], batch: CellBatch, found: Mapping[str, str]
+) -> pd.Index | None:
+    """Each row's time or group, if the input has that column."""
+    rows = layout.rows
+    if rows is None or rows.column not in found:
+        return None
+    if rows.column in values and layout.features.get(rows.column) == rows.spelling:
+        return rows.index(pd.Series(values[rows.column]))
+    return rows.index(as_series(batch.cells(found[rows.column]), rows.spelling))
+
+
+def read_chunks(
+    source: Readable,
+    layout: Layout,
+    options: ReadOptions | None = None,
+    limits: Limits | None = None,
+) -> Iterator[pd.DataFrame]:
+    return (piece.features for piece in read_new_rows(source, layout, options, limits))
