@@ -8,6 +8,20 @@ import pytest
 _REPLIES = "replies.json.gz"
 # An upgrade may add to other lists, such as jobs. A new record in one of these is a leak or a copy.
 _COMPLETE = ("datasets/", "evaluations/", "fits/", "imports/", "webhooks/")
+# The audit trail now gives a record's present name. A former one is in the event that renamed it.
+_REWORDED_EVENTS = {
+    "once-hidden": "now-shared",
+    "once-shared": "now-hidden",
+    "name set to 'now-shared', visibility set to 'team'": (
+        "renamed from once-hidden, visibility set to “team”"
+    ),
+    "name set to 'now-hidden', visibility set to 'private'": (
+        "renamed from once-shared, visibility set to “private”"
+    ),
+    "secret-recipe v1": "Version 1",
+    "ours v1": "Version 1",
+    "ours v2": "Version 2",
+}
 
 
 def observe_model(model, rows):
@@ -50,10 +64,16 @@ def changed_replies(release, get):
             now = reply.json() if reply.status_code == 200 else reply.status_code
             if isinstance(then, dict) and isinstance(now, dict) and "page_size" in path:
                 then, now = _by_id(then, path), _by_id(now, path)
+                if path.startswith("audit/"):
+                    then = {pk: _reworded(event) for pk, event in then.items()}
                 if path.startswith(_COMPLETE) and (added := now.keys() - then.keys()):
                     changes.append(f"{user}: {path} now also has {sorted(added)}")
             changes += differences(then, now, f"{user}: {path}")
     return changes
+
+
+def _reworded(event):
+    return {field: _REWORDED_EVENTS.get(value, value) for field, value in event.items()}
 
 
 def _by_id(page, path):

@@ -114,7 +114,7 @@ class Migration(migrations.Migration):
     dependencies = [
         ("accounts", "0003_references"),
         ("datasets", "0005_former_names"),
-        ("evaluations", "0002_standings_and_stories"),
+        ("evaluations", "0003_digests_and_private_names"),
         ("imports", "0001_initial"),
     ]
     operations = [migrations.RunPython(names_to_references)]

@@ -7,6 +7,7 @@ from typing import Any
 from django.db import migrations
 
 _BATCH = 500
+_GONE = "is no longer in the catalogue."  # also said of another dataset's private recipe
 
 
 class _AlgorithmFinder:
@@ -48,17 +49,19 @@ def names_to_references(apps: Any, schema_editor: Any) -> None:
         for job in batch:
             names, params = job.payload["algorithms"], job.payload.get("params", {})
             ids = finder.ids(job.dataset.task, names, job.dataset_id, job.owner_id)
+            for name in names:
+                job.error = job.error.replace(f"{name} {_GONE}", f"An algorithm {_GONE}")
             job.payload = {
                 "algorithm_ids": list(ids.values()),
                 "params": {str(pk): params[name] for name, pk in ids.items() if name in params},
             }
-        jobs.bulk_update(batch, ["payload"])
+        jobs.bulk_update(batch, ["payload", "error"])
 
 
 class Migration(migrations.Migration):
     dependencies = [
         ("advice", "0003_algorithm_ids"),
-        ("evaluations", "0002_standings_and_stories"),
+        ("evaluations", "0003_digests_and_private_names"),
         ("jobs", "0002_open_kinds"),
     ]
     operations = [migrations.RunPython(names_to_references)]
