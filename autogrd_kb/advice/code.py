@@ -33,6 +33,8 @@ class AlgorithmSettings:
 
 def recipe_for(algorithm: Algorithm, params: Mapping[str, Any] | None = None) -> Recipe:
     """A recipe that this machine may build. If there is none, an `InputError` says why."""
+    if algorithm.retired:
+        raise InputError(f"{algorithm.name} is retired. Its author or an admin can bring it back.")
     entry = _configuration(algorithm, params or {})
     if not algorithm.built_in:  # this machine may trust fewer packages than the one that took it
         check(entry.model)

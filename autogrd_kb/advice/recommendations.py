@@ -154,6 +154,8 @@ def _answer(
     ids = dict(Algorithm.objects.shared().filter(task=metric.task).values_list("name", "pk"))
     ids |= {name: each.pk for name, each in algorithms.items()}
     gone = set(model.evidence.candidates) - ids.keys() - known_families.keys()
+    retired = Algorithm.objects.retired().filter(pk__in=ids.values())
+    gone.update(retired.values_list("name", flat=True))
     advice = advise(
         model,
         profile,

@@ -186,6 +186,7 @@ def test_a_retired_recipe_keeps_its_results_but_is_neither_advised_nor_run(
     expect(teammate.patch(path, {"retired": True}), 403)
     assert expect(admin.patch(path, {"retired": True}), 200)["retired"]
     assert register(owner, 200)["retired"]  # a notebook that is run again does not undo it
+    assert not is_advised()
     expect(teammate.post(f"datasets/{table}/verify/", {"algorithms": ["ours"]}), 400)
     assert teammate.read(f"datasets/{table}/best/")["recipe"] == recipe()
     expect(owner.patch(path, {"retired": False}), 200)
