@@ -44,7 +44,7 @@ def kin_of(
     others = among.filter(scored, task=profile.task.value, status=DatasetStatus.READY)
     others = others.exclude(origin=Origin.STARTER).exclude(pk=dataset.pk if dataset else 0)
     others = others.select_related("profile").defer("columns", "layout").order_by("-pk")
-    grouped = list(others.filter(_same_group(dataset))[:MAX_RELATIVES]) if dataset else []
+    grouped = list(others.filter(_same_group(dataset, among))[:MAX_RELATIVES]) if dataset else []
     slack = 2 + profile.features // 4
     shaped = others.exclude(pk__in=[each.pk for each in grouped]).filter(
         classes=profile.classes,
@@ -89,10 +89,10 @@ def _like_named(one: Dataset | None, other: Dataset) -> bool:
     return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
 
 
-def _same_group(dataset: Dataset) -> Q:
+def _same_group(dataset: Dataset, among: DatasetQuerySet) -> Q:
     """Two files that are both called `train` are not a group, and another target is no relative."""
-    members = Q(group=dataset.group_name)
-    if dataset.group:
-        members |= Q(group="", name=dataset.group)
+    members = Q(pk__in=among.grouped_with(dataset).values("pk"))
+    if not dataset.group:
+        members &= ~Q(group="")
     same_target = Q(target__in=["", dataset.target]) if dataset.target else Q()
     return members & same_target

@@ -71,6 +71,8 @@ def _changed_details(dataset: Dataset, details: dict[str, Any]) -> dict[str, Any
     """Those of `details` that differ from the dataset's, cleaned. Refuses what cannot be set."""
     before = Details.of(dataset)
     after = replace(before, **details).cleaned()
+    if after.group != before.group:
+        after = replace(after, group=groups.usual_spelling(dataset, after.group))
     changes = {
         name: getattr(after, name)
         for name in DETAILS

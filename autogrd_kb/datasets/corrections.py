@@ -11,6 +11,7 @@ from autogrd_kb.datasets import signals, tables
 from autogrd_kb.datasets.changes import lock, require_owner
 from autogrd_kb.datasets.details import Details
 from autogrd_kb.datasets.files import is_quick, require_file, stored_copy
+from autogrd_kb.datasets.groups import group_to_join
 from autogrd_kb.datasets.intake import add_table
 from autogrd_kb.datasets.models import NAME_LENGTH, Dataset, DatasetProfile, DatasetStatus
 from autogrd_kb.datasets.profiles import queue_profile
@@ -101,7 +102,7 @@ def _branch(user: User | None, dataset: Dataset, options: ReadOptions, new: str 
     half = NAME_LENGTH // 2
     name = dataset.name[:half] + f" ({new})"[:half]
     dataset.refresh_from_db()  # it may have been made private while its file was read
-    details = replace(Details.of(dataset), name=name, group=dataset.group_name)
+    details = replace(Details.of(dataset), name=name, group=group_to_join(dataset))
     with stored_copy(dataset) as path, path.open("rb") as stream:
         copy = File(stream, dataset.file_name)
         copy.size = path.stat().st_size

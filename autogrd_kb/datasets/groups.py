@@ -14,6 +14,19 @@ def is_private_name(user: User | None, group: str) -> bool:
     return _named_after(members).exists() and not members.filter(_SHARED).exists()
 
 
+def usual_spelling(dataset: Dataset, typed: str) -> str:
+    """A group's name in another letter case is that group, if all who see `dataset` see it."""
+    others = Dataset.objects.seen_with(dataset).exclude(pk=dataset.pk)
+    return others.group_spelling(typed) if typed else ""
+
+
+def group_to_join(dataset: Dataset) -> str:
+    """What a relative of `dataset` joins. Nothing, if an unrelated group has taken its name."""
+    members = Dataset.objects.seen_with(dataset).in_group(dataset.group_name)
+    taken = members.exclude(group="").exists() and not members.filter(pk=dataset.pk).exists()
+    return "" if taken else dataset.group_name
+
+
 def stay_in_group(dataset: Dataset, new_name: str) -> None:
     """Call this before a dataset is renamed. It does not save the dataset."""
     if dataset.group:
@@ -48,7 +61,7 @@ def take_name_back(dataset: Dataset) -> None:
 
 
 def _others(dataset: Dataset) -> DatasetQuerySet:
-    return Dataset.objects.in_group(dataset.group_name).exclude(pk=dataset.pk)
+    return Dataset.objects.grouped_with(dataset).exclude(pk=dataset.pk)
 
 
 def _named_after(members: DatasetQuerySet) -> DatasetQuerySet:

@@ -14,6 +14,7 @@ from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.datasets import files, tables
 from autogrd_kb.datasets.changes import update_dataset
 from autogrd_kb.datasets.details import Details, default_name, set_tags
+from autogrd_kb.datasets.groups import usual_spelling
 from autogrd_kb.datasets.models import (
     Dataset,
     DatasetProfile,
@@ -121,6 +122,7 @@ def _insert(draft: Dataset, details: Details, profile: Profile | None = None) ->
     if draft.is_shared and (hidden := _made_private(draft, profile)):
         draft.visibility = Visibility.PRIVATE
         draft.visibility_changed_at = hidden[0].visibility_changed_at
+    draft.group = usual_spelling(draft, draft.group)
     join_duplicate(draft)
     draft.save()
     set_tags(draft, details.tags)
@@ -144,7 +146,7 @@ def _add_again(earlier: Dataset, details: Details) -> Added:
 def _added_before(draft: Dataset, profile: Profile | None = None) -> Dataset | None:
     """The dataset that this very request made, the last time that it was sent."""
     namesakes = Dataset.objects.filter(
-        Q(group=draft.group) if draft.group else Q(),
+        Q(group__iexact=draft.group) if draft.group else Q(),
         owner=draft.owner,
         name=draft.name,
         visibility=draft.visibility,

@@ -68,10 +68,31 @@ class DatasetQuerySet(models.QuerySet["Dataset"]):
         return self.filter(shared if dataset.is_shared else shared | Q(owner=dataset.owner_id))
 
     def in_group(self, group: str) -> "DatasetQuerySet":
-        """A group of the team's takes in no starter dataset that happens to share its name."""
+        """Those that have joined the group, and the one that it is named after.
+
+        A dataset that merely has the same name stays out, and so does a starter table.
+        """
+        group = self.group_spelling(group)
         named = self.filter(Q(group=group) | Q(group="", name=group))
         teams = ~Q(origin=Origin.STARTER)
-        return named.filter(teams | ~models.Exists(named.filter(teams)))
+        named = named.filter(teams | ~models.Exists(named.filter(teams)))
+        rows = named.order_by("pk").values_list("pk", "group", "schema_hash", "owner", named=True)
+        return named.exclude(pk__in=_mere_namesakes(list(rows)))
+
+    def grouped_with(self, dataset: "Dataset") -> "DatasetQuerySet":
+        """The dataset's group, or itself alone if its name is that of someone else's group."""
+        members = self.in_group(dataset.group_name)
+        if dataset.group or members.filter(pk=dataset.pk).exists():
+            return members
+        return self.filter(pk=dataset.pk)
+
+    def group_spelling(self, typed: str) -> str:
+        """The name of the group that differs from `typed` only in letter case, or else `typed`."""
+        alike = self.exclude(origin=Origin.STARTER).filter(
+            Q(group__iexact=typed) | Q(group="", name__iexact=typed)
+        )
+        names = [group or name for group, name in alike.order_by("pk").values_list("group", "name")]
+        return typed if typed in names or not names else names[0]
 
     def tagged(self, *tags: str) -> "DatasetQuerySet":
         """Those that have every one of these tags."""
@@ -103,6 +124,25 @@ class DatasetQuerySet(models.QuerySet["Dataset"]):
         names = list(keys)
         ids = [key[1:] for key in names if key.startswith(_KEY_MARK)]
         return self.filter(Q(pk__in=ids) | Q(origin=Origin.STARTER, name__in=names))
+
+
+def _mere_namesakes(rows: list[Any]) -> list[int]:
+    """Of the datasets that bear a group's name, oldest first: those with no other tie to it.
+
+    The group is named after one that was there first, or is a member's owner's. Any other needs a
+    member's columns, or to be that one's table added again by its owner.
+    """
+    members, namesakes = [r for r in rows if r.group], [r for r in rows if not r.group]
+    columns = {member.schema_hash for member in members} - {""}
+    owners = {member.owner for member in members}
+    candidates = [r for r in namesakes if not members or r.pk < members[0].pk or r.owner in owners]
+    first = min(candidates, key=lambda row: row.schema_hash not in columns, default=None)
+
+    def belongs(row: Any) -> bool:
+        again = first and (row.owner, row.schema_hash) == (first.owner, first.schema_hash)
+        return row == first or row.schema_hash in columns or bool(again and row.schema_hash)
+
+    return [row.pk for row in namesakes if not belongs(row)]
 
 
 def _stored_name(dataset: "Dataset", file_name: str) -> str:
@@ -185,7 +225,7 @@ class Dataset(models.Model):
 
     @property
     def group_name(self) -> str:
-        """A dataset with no group belongs to the one that bears its name."""
+        """A dataset with no group may belong to the one that bears its name: see `in_group`."""
         return self.group or self.name
 
     @property

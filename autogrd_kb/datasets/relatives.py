@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.errors import require_ready
-from autogrd_kb.datasets.groups import is_private_name
+from autogrd_kb.datasets.groups import group_to_join, is_private_name
 from autogrd_kb.datasets.models import Dataset, DatasetProfile, DatasetQuerySet, Visibility
 from ranking.profiles.embedding.distance import graphlet_distances
 
@@ -30,7 +30,8 @@ def sibling_of(user: User | None, dataset: Dataset) -> Dataset | None:
     if dataset.group:
         return None
     earlier = Dataset.objects.visible_to(user).filter(pk__lt=dataset.pk)
-    return _first(earlier, schema_hash=dataset.schema_hash)
+    sibling = _first(earlier, schema_hash=dataset.schema_hash)
+    return sibling if sibling and group_to_join(sibling) else None
 
 
 def offered_group(user: User | None, dataset: Dataset) -> str | None:
@@ -47,7 +48,7 @@ def join_duplicate(dataset: Dataset) -> None:
         shared = Dataset.objects.filter(visibility=Visibility.TEAM)
         earlier = shared.filter(Q(pk__lt=dataset.pk) if dataset.pk else Q())
         if original := _first(earlier, content_hash=dataset.content_hash):
-            dataset.group = original.group_name
+            dataset.group = group_to_join(original)
 
 
 def similar_datasets(user: User | None, dataset: Dataset) -> list[Similar]:
