@@ -96,8 +96,8 @@ class Layout:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         known = {f.name: _from_json(stored[f.name]) for f in fields(cls) if f.name in stored}
-        by_name = {key: dict(known.pop(key, ())) for key in ("features", "summaries")}
-        return cls(**by_name, **known)
+        known |= {key: dict(known.get(key, ())) for key in ("features", "summaries")}
+        return cls(**known)
 
     def _read_as(self, *kinds: type) -> tuple[str, ...]:
         return tuple(name for name, how in self.features.items() if type(how) in kinds)
@@ -108,8 +108,8 @@ def _to_json(value: Any) -> Any:
         kind = next(name for name, made in _KINDS.items() if type(value) is made)
         return {"kind": kind} | {name: _to_json(part) for name, part in vars(value).items() if part}
     if isinstance(value, ColumnSummary):
-        parts = {f.name: getattr(value, f.name) for f in fields(value)}
-        return {name: _to_json(part) for name, part in parts.items() if part}
+        parts = {f: getattr(value, f.name) for f in fields(value)}
+        return {f.name: _to_json(part) for f, part in parts.items() if part != f.default}
     return list(value) if isinstance(value, tuple) else value
 
 

@@ -9,13 +9,14 @@ import pandas as pd
 from ranking.tables.cells.parser import as_floats
 
 UNUSUAL_SHARE = 0.05  # of the training values, at most so many are smaller than usual, or larger
+_LONGEST_PLACEHOLDER = 12
 _USUAL_FACTOR = 20  # of the median: a change of unit, such as cents for dollars, goes past it
 
 
 @dataclass(frozen=True)
 class ColumnSummary:
-    missing: float = 0  # the share of rows with no value
-    strays: tuple[str, ...] = ()  # words that stood among numbers or dates, and counted as missing
+    missing: float | None = None  # the share of rows with no value, if that is known
+    strays: tuple[str, ...] = ()  # words that stood in for a value, such as "unknown"
     commas: bool = False  # its numbers were written with commas
 
     levels: tuple[str, ...] = ()  # commonest first
@@ -48,7 +49,10 @@ class ColumnSummary:
 def summarise(column: pd.Series, strays: tuple[str, ...], commas: bool) -> ColumnSummary:
     """Of a column of the typed frame."""
     missing = float(column.isna().mean())
-    if missing == 1 or isinstance(column.dtype, pd.StringDtype):
+    if isinstance(column.dtype, pd.StringDtype):
+        short = column[column.str.len() <= _LONGEST_PLACEHOLDER].value_counts()
+        return ColumnSummary(missing, tuple(short.index[short > 1][:3]))
+    if missing == 1:
         return ColumnSummary(missing, strays, commas)
     if isinstance(column.dtype, pd.CategoricalDtype):
         counts = column.value_counts(sort=False).sort_values(ascending=False, kind="stable")

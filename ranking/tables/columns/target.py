@@ -272,7 +272,11 @@ def _positive_place(name: str, levels: pd.DataFrame, how: Spelling, wanted: obje
     if wanted is None:
         return 1 if keys in ([0, 1], [-1, 1]) else int(counts[1] <= counts[0])
     texts = [folded(text) for text in levels.text]
-    ways = [(list(levels.text), wanted), (keys, how.value(wanted)), (texts, folded(str(wanted)))]
+    ways: list[tuple[list[Any], Any]] = [
+        (list(levels.text), wanted),
+        (keys, how.value(wanted)),
+        (texts, folded(str(wanted))),
+    ]
     for known, given in ways:
         if given in known:
             return known.index(given)

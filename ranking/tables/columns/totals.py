@@ -45,7 +45,7 @@ def find_totals(
             captioned &= at_an_end
         unlabelled.update(positions[(at_an_end | captioned) & holds(batch[target], "")])
         start = 0
-        for place in np.flatnonzero(at_an_end | captioned):
+        for place in np.flatnonzero(at_an_end | captioned).tolist():
             stretches[-1] = _joined(stretches[-1], _sums(numbers[start:place]))
             stretches.append(np.zeros((3, len(numeric))))
             candidates.append((int(positions[place]), bool(captioned[place]), numbers[place]))
@@ -111,8 +111,8 @@ def _sums_up(row: np.ndarray, terms: np.ndarray, has_caption: bool) -> bool:
         is_sum = telling & np.isclose(row, sums, rtol=1e-4, atol=0.5 * (np.abs(sums) > 100))
         is_mean = telling & np.isclose(row, sums / counts, rtol=1e-3, atol=0.005)
     long = counts >= _FEWEST_TERMS
-    share = np.count_nonzero(is_sum | is_mean & long) / max(np.count_nonzero(telling), 1)
+    share = float((is_sum | is_mean & long).sum() / max(telling.sum(), 1))
     if (is_sum & long & (np.abs(sums) > 2 * largest)).any():
         return has_caption or share > 0.5
     # An average, or a subtotal of few rows. A column that hardly varies would always match.
-    return has_caption and share > 0.5 and np.count_nonzero(is_sum | is_mean & (row % 1 > 0)) > 1
+    return has_caption and share > 0.5 and int((is_sum | is_mean & (row % 1 > 0)).sum()) > 1

@@ -4,6 +4,7 @@ The input speaks first: its options, then its cells, wherever in it they stand. 
 learned settles only what they leave open. What stays ambiguous is refused.
 """
 
+import inspect
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from ranking.tables.cells.arrow import as_series
 from ranking.tables.cells.spelling import Spelling
 from ranking.tables.formats import Readable
 from ranking.tables.layout import Layout
+from ranking.tables.new_rows.checks import row_warnings
 from ranking.tables.new_rows.column import ColumnReader
 from ranking.tables.new_rows.conventions import settle_conventions
 from ranking.tables.new_rows.keys import key_columns
@@ -35,7 +37,11 @@ class Piece:
 
 
 def warn_caller(message: str) -> None:
-    warnings.warn(message, stacklevel=2)
+    """As a warning from the user's own line, however deep in our packages this runs."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in ("ranking", "autogrd"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)
 
 
 def read_new_rows(
@@ -69,22 +75,23 @@ def read_new_rows(
             )
             for name, how in needed.items()
         }
-        piece = None
+        checks = [reader.check for reader in readers.values()]
+        piece, empty_rows = None, 0
         for batch in opened.batches():
             if piece is not None:
                 yield piece
-            values = {
-                name: each.read(batch.cells(opened.found[name])) for name, each in readers.items()
-            }
+            values = {name: readers[name].read(batch.cells(opened.found[name])) for name in needed}
             index = _index(layout, values, batch, opened.found)
             target = values.pop(layout.target, None)
             features = pd.DataFrame(values, index, copy=False)
             piece = Piece(features, None if keys is None else batch.keys(keys), target)
+            if all(check.missing for check in checks):
+                empty_rows += int(features.isna().all(axis=1).sum())
 
-        told = [*opened.notes, *notes, *(w for each in readers.values() for w in each.verdict())]
+        told = [warning for check in checks for warning in check.verdict()]
         if (more := len(told) - _MOST_WARNINGS) > 1:
             told[-more:] = [f"There are {more:,} more warnings about columns."]
-        for message in told:
+        for message in (*opened.notes, *notes, *told, *row_warnings(checks, empty_rows)):
             warn(message)
         assert piece is not None
         yield piece

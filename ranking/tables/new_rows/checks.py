@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,6 +17,7 @@ from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.words import counted, listed
 
 _EXAMPLES = 3
+_MATERIAL = 0.25  # of the cells that should be ordinary: fewer odd ones are not worth a warning
 _CHANCE = 1e-4  # a share that is less likely than this, by the training rows, is told of
 
 
@@ -35,6 +36,7 @@ class ColumnCheck:
     outside: int = 0  # far outside the training range
     unusual: int = 0  # of another magnitude than nearly all the training values
     typical: float = math.nan  # of the values that are either
+    ends_outside: bool = False  # the last value is far outside
     percentage: str = ""  # one that was read as points
 
     def add_unreadable(self, cell: str, count: int) -> None:
@@ -55,10 +57,11 @@ class ColumnCheck:
             return
         outside = ~self.summary.within(known, 1, YEARS_ASIDE * (values.dtype.kind == "M"))
         unusual = ~self.summary.of_usual_size(known) & (known != 0)
-        self.zeros += len(known) - np.count_nonzero(known)
+        self.zeros += len(known) - int(np.count_nonzero(known))
+        self.ends_outside = bool(outside[-1:].any())
         if len(odd := known[outside | unusual]):
-            self.outside += np.count_nonzero(outside)
-            self.unusual += np.count_nonzero(unusual)
+            self.outside += int(np.count_nonzero(outside))
+            self.unusual += int(np.count_nonzero(unusual))
             self.typical = np.sort(odd)[len(odd) // 2]
 
     def verdict(self) -> list[str]:
@@ -85,8 +88,9 @@ class ColumnCheck:
                 f"{self._expected}, such as {self._unreadable_examples}: taken as missing."
             )
         gaps = self.missing - self.unreadable
-        if _is_surprising(gaps, self.rows, summary.missing if summary else 0.5):
-            before = f", against {summary.missing:.0%} of the training rows" if summary else ""
+        usual = summary.missing if summary else None
+        if _is_surprising(gaps, self.rows, 0.5 if usual is None else usual):
+            before = "" if usual is None else f", against {usual:.0%} of the training rows"
             yield f"{name} is empty in {self._share(gaps)}{before}. Check that it was exported."
         if summary is None:
             return
@@ -129,9 +133,18 @@ class ColumnCheck:
         return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
+def row_warnings(checks: Collection[ColumnCheck], empty_rows: int) -> Iterator[str]:
+    """Of rows that may be no cases. They are predicted, so that the others keep their places."""
+    if empty_rows and len(checks) > 1:
+        yield f"No column that the model uses has a value in {counted(empty_rows, 'row')}."
+    ends = [c.ends_outside for c in checks if c.summary and c.summary.sizes and c.outside <= 1]
+    if 2 * sum(ends) > len(ends) and next(iter(checks)).rows > 1:
+        yield "The last row is far out of range. If it holds totals, ignore its prediction."
+
+
 def _is_surprising(count: int, total: int, expected: float) -> bool:
-    """Whether over half of what should be ordinary is not, beyond chance by Chernoff's bound."""
-    if not count or (share := count / total) <= (1 + expected) / 2:
+    """Whether far more are odd than expected, and not by chance, going by Chernoff's bound."""
+    if not count or (share := count / total) <= expected + _MATERIAL * (1 - expected):
         return False
     expected = max(expected, _CHANCE / 2)
     divergence = share * math.log(share / expected)

@@ -42,23 +42,20 @@ class ColumnReader:
             missing = (*self._spelling.missing, *map(str.strip, options.missing))
             self._spelling = replace(self._spelling, missing=missing)
         self._summary, self._convention, self._options = summary, convention, options
-        self._check = ColumnCheck(name, self._spelling, summary)
+        self._strays = summary.strays if summary else ()
+        self.check = ColumnCheck(name, self._spelling, summary)
 
     def read(self, cells: pa.Array) -> Any:
         """The column of the typed frame."""
-        self._check.rows += len(cells)
+        self.check.rows += len(cells)
         if isinstance(self._spelling, AsLevel):
             return self._levels(cells)
         values = self._values(cells)
         if self._code is None:
-            self._check.add_values(values)
+            self.check.add_values(values)
             return values
         codes, distinct = pd.factorize(values, sort=True)
         return self._categorical([*map(self._code.of.label, distinct), None], codes)
-
-    def verdict(self) -> list[str]:
-        """Once all is read: the warnings, or an `InputError`."""
-        return self._check.verdict()
 
     def _values(self, cells: pa.Array) -> np.ndarray:
         how, kind = self._spelling, cells.type
@@ -75,7 +72,10 @@ class ColumnReader:
         elif not isinstance(how, AsDate):
             values = cells.to_numpy(zero_copy_only=False).astype(float)
             if not isinstance(how, AsFlag) or np.isin(values[~np.isnan(values)], (0, 1)).all():
-                values[np.isinf(values)] = np.nan
+                if (infinite := np.isinf(values)).any():
+                    if "inf" not in self._strays:
+                        self.check.add_unreadable("inf", int(infinite.sum()))
+                    values[infinite] = np.nan
                 return self._without_codes(values)
         return self._from_text(*_distinct(cells))
 
@@ -91,16 +91,16 @@ class ColumnReader:
             values = read_numbers(text, how, marks, summary)
             if summary and (points := percentage_points(text, values, summary)).any():
                 values[points] = np.round(values[points] * 100, 12)
-                self._check.percentage = words[points.argmax()]
+                self.check.percentage = words[points.argmax()]
         else:
             values = how.array([how.value(word) for word in words])
 
-        gaps = {*how.missing, *(summary.strays if summary else ())}
+        gaps = {*how.missing, *self._strays}
         counts = np.bincount(codes, minlength=len(words))
         for place in np.flatnonzero(pd.isna(values)):
             word = words[place]
             if word not in gaps and (word not in MISSING_VALUE or _NO_VALUE.fullmatch(word)):
-                self._check.add_unreadable(word, counts[place])
+                self.check.add_unreadable(word, counts[place])
         if how.missing:
             values[np.isin(words, how.missing)] = None
         return self._without_codes(values)[codes]
@@ -132,18 +132,18 @@ class ColumnReader:
         unseen: Counter[str] = Counter()
         for place, level in enumerate(levels):
             if level is None:
-                self._check.missing += counts[place]
-            elif level in known:
+                self.check.missing += counts[place]
+            elif level in known or level in self._strays or self._summary is None:
                 continue
             elif known and (same := self._levels_by_key.get(level_key(level))):
                 levels[place] = same
             elif _NO_VALUE.fullmatch(level):
-                self._check.add_unreadable(level, counts[place])
-                self._check.missing += counts[place]
+                self.check.add_unreadable(level, counts[place])
+                self.check.missing += counts[place]
                 levels[place] = None
             elif known:
                 unseen[level] += counts[place]
-        self._check.add_unseen(unseen)
+        self.check.add_unseen(unseen)
         return levels
 
     @cached_property

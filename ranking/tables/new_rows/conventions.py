@@ -52,6 +52,8 @@ class _Usage:
         """The convention of nearly all the cells that show one."""
         best, count = max(self.only.items(), key=lambda pair: pair[1], default=(None, 0))
         odd = self.only.total() - count
+        if count == 1 < self.two_ways and (fitting := self.favoured(self.possible)):
+            return fitting  # one odd cell does not put all the others out of range
         return best if count > odd and (odd <= 1 or odd <= _ODD_SHARE * count) else None
 
     @property

@@ -72,14 +72,15 @@ def values(pieces):
         ("price;x\n3,117;a\n", {}, [3.117]),  # by the training range
         ("count;x\n3.117;a\n", {}, [3117]),
         ('count,x\n"3,117",a\n', {}, [3117]),
+        ("count;x\n3,117;a\n2,500;b\n2,5;c\n", {}, [3117, 2500, 2.5]),
         ("wide,x\n3.117,a\n", {}, [3.117]),
         ("price\n1,5\n\n2,25\n", {}, [1.5, None, 2.25]),
         ('price,x\n1.5,a\n"2,5",b\n3.25,c\n', {}, [1.5, 2.5, 3.25]),
         ("price,x\n150%,a\n２．５,b\n€3,c\n", {}, [1.5, 2.5, 3]),
         (
-            "price,x\n-999.0,a\n2,b\nn.d.,c\n3,d\n",
+            "price,x\n-999.0,a\n2,b\nn.d.,c\n" + "3,d\n" * 7,
             {"missing": ("-999", "n.d.")},
-            [None, 2, None, 3],
+            [None, 2, None, *[3] * 7],
         ),
         ("day\n02/11/2023\n02/25/2023\n", {}, [DAY, pd.Timestamp(2023, 2, 25)]),
         ("day,unused\n11/02/2023,25/12/2020\n", {}, [DAY]),
@@ -179,6 +180,13 @@ def test_an_odd_column_is_predicted_and_told_of(values, told, content, expected,
     assert values(content) == expected
     (warning,) = told
     assert words in warning and repr(content.split()[0].split(",")[0]) in warning
+
+
+@pytest.mark.parametrize(("last", "words"), [(",", "has a value in 1 row"), ("90,90000", "totals")])
+def test_a_row_that_is_no_case_keeps_its_place_and_is_told_of(pieces, told, last, words):
+    (piece,) = pieces("price,count\n" + "3,3000\n" * 30 + last, needing("price", "count"))
+    assert len(piece.features) == 31
+    assert [words in warning for warning in told] == [True]
 
 
 @pytest.mark.parametrize("size", [1, 3, 20])
