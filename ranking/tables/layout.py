@@ -37,6 +37,8 @@ class Layout:
     columns: tuple[str, ...] = ()  # all of the file's, in order
     identifiers: tuple[str, ...] = ()  # columns that name the rows
     totals: tuple[int, ...] = ()  # the positions of the rows of totals, which were left out
+    # Labels that Python would print otherwise than the file wrote them, such as ("True", "TRUE").
+    written_labels: tuple[tuple[str, str], ...] = ()
     summaries: Mapping[str, ColumnSummary] = field(default_factory=dict)  # of the features
     reader_version: int = 1
 
@@ -110,7 +112,7 @@ def _to_json(value: Any) -> Any:
     if isinstance(value, ColumnSummary):
         parts = {f: getattr(value, f.name) for f in fields(value)}
         return {f.name: _to_json(part) for f, part in parts.items() if part != f.default}
-    return list(value) if isinstance(value, tuple) else value
+    return [*map(_to_json, value)] if isinstance(value, tuple) else value
 
 
 def _from_json(value: Any) -> Any:

@@ -247,6 +247,7 @@ def _layout(found: Findings, target: Target, sample: pa.RecordBatch, file: str) 
         width=len(censuses),
         columns=tuple(censuses),
         identifiers=tuple(c.name for c in found.columns if c.type == ColumnType.ID),
+        written_labels=target.written_labels(raw.untyped),
         totals=found.rows.totals,
         reader_version=target.reader_version,
     )

@@ -58,6 +58,11 @@ class Target:
             return tuple(map(bool, self.keys))
         return self.cells
 
+    def written_labels(self, untyped: bool) -> tuple[tuple[str, str], ...]:
+        pairs = zip(self.labels(untyped), self.cells, strict=True)
+        texts = ((str(label), cell) for label, cell in pairs if isinstance(cell, str))
+        return tuple((label, cell.strip()) for label, cell in texts if label != cell)
+
 
 def understand_target(
     name: str,

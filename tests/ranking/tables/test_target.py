@@ -230,3 +230,8 @@ def test_a_target_is_suggested_only_if_it_stands_out(names, suggested):
     columns = [[0, 1] * 12, examples.SIZES, examples.LABELS, examples.TOWNS]
     frame = pd.DataFrame(dict(zip(names, columns, strict=True)))
     assert inspect_table(frame).suggested_target == suggested
+
+
+def test_labels_that_pandas_types_keep_their_written_form(read):
+    layout = read(with_target(["TRUE", "FALSE"])).layout
+    assert dict(layout.written_labels) == {"True": "TRUE", "False": "FALSE"}
