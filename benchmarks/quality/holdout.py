@@ -105,7 +105,8 @@ def _split(frame: pd.DataFrame, case: Case, cut: bool) -> None:
     learned = np.zeros(len(frame), bool)
     learned[sample_rows(frame["target"].to_numpy(), case.task, round(0.7 * len(frame)), 70)] = True
     case.folder.mkdir(parents=True, exist_ok=True)
-    frame[learned].to_csv(case.folder / "train.csv", index=False)
+    # Shuffled, as the split is: rows in date order would be validated forward in time.
+    frame[learned].sample(frac=1, random_state=0).to_csv(case.folder / "train.csv", index=False)
     frame[~learned].to_csv(case.folder / "test.csv", index=False)
 
 
