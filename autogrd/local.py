@@ -13,8 +13,9 @@ from ranking.profiles.compute import compute_profile
 from ranking.profiles.profile import Profile
 from ranking.results.result import Result
 from ranking.runner.folds import Splitter, protocol_of, splitter_for
+from ranking.runner.run import EVERY_ROW
 from ranking.runner.runner import Interrupted, Runner
-from ranking.tables import ReadOptions, read_table
+from ranking.tables import ReadOptions, Table, read_table
 from ranking.vocabulary.errors import InputError
 
 _SHARE_DONE_AT = {"statistics": 0.0, "embedding": 0.1, "probes": 0.6}
@@ -22,9 +23,14 @@ _SHARE_DONE_AT = {"statistics": 0.0, "embedding": 0.1, "probes": 0.6}
 
 class LocalTable:
     def __init__(
-        self, data: Any, reading: Mapping[str, Any], progress: bool, name: str | None = None
+        self,
+        data: Any,
+        reading: Mapping[str, Any],
+        progress: bool,
+        name: str | None = None,
+        max_rows: int | None = None,
     ) -> None:
-        self.table = read_table(data, ReadOptions(**reading), name=name)
+        self.table = read_table(data, ReadOptions(**reading), name=name, max_rows=max_rows)
         self.source, self.reading = data, reading
         self.protocol = protocol_of(self.table)
         self._progress = progress
@@ -36,15 +42,28 @@ class LocalTable:
                 self.table, on_stage=lambda stage: progress.update(_SHARE_DONE_AT[stage], stage)
             )
 
+    @cached_property
+    def whole(self) -> Table:
+        """With every row, where `table` is a sample that is enough for advice."""
+        if len(self.table.target) == self.table.rows:
+            return self.table
+        whole = read_table(self.source, ReadOptions(**self.reading), max_rows=EVERY_ROW)
+        self.require_unchanged(whole)
+        return whole
+
+    def require_unchanged(self, again: Table) -> None:
+        if again.content_hash != self.table.content_hash:
+            raise InputError("The table has changed since it was added. Add it again.")
+
     def splitter(self) -> Splitter:
-        return splitter_for(self.table)
+        return splitter_for(self.whole)
 
     def run(self, blueprints: Sequence[Blueprint]) -> Iterator[tuple[Blueprint, list[Result], str]]:
         """Cross-validate each. Yields its results, and a warning if it gave no score.
 
         One that this machine refuses or cannot run has no results, since it is not at fault.
         """
-        with Runner(self.table) as runner, Progress("Verifying", self._progress) as progress:
+        with Runner(self.whole) as runner, Progress("Verifying", self._progress) as progress:
             for done, each in enumerate(blueprints):
                 progress.update(done / len(blueprints), each.name)
                 try:

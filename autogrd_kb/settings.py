@@ -13,6 +13,7 @@ from autogrd_kb.jobs.logs import add_ids
 from autogrd_kb.operations.address import LOOPBACK, host_name, public_url
 from autogrd_kb.operations.data_folder import data_folder, stored_secret_key
 from ranking.vocabulary.errors import InputError
+from ranking.vocabulary.limits import Limits
 
 DATA_DIR = data_folder()
 TEAM_MODE = bool(os.environ.get("DATABASE_URL"))
@@ -25,6 +26,7 @@ INSTALLED_APPS = [
     "autogrd_kb.accounts",
     "autogrd_kb.jobs",
     "autogrd_kb.datasets",
+    "autogrd_kb.fit_cache",
     "autogrd_kb.evaluations",
     "autogrd_kb.advice",
     "autogrd_kb.imports",
@@ -92,6 +94,7 @@ if TEAM_MODE:
             "Leave it unset for the embedded mode."
         )
     DATABASES = {"default": dj_database_url.config(conn_max_age=600, conn_health_checks=True)}
+    DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = True  # PgBouncer loses them
     # Keepalives notice a machine that has vanished, and operations/postgres.py a frozen server.
     _patience = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5}
     DATABASES["default"]["OPTIONS"] = _patience | DATABASES["default"].get("OPTIONS", {})
@@ -112,6 +115,7 @@ else:
 
 # Files
 
+FIT_CACHE_BYTES = Limits.from_environment().fit_cache_bytes
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES: dict[str, Any] = {
     "default": {"BACKEND": "autogrd_kb.operations.storage.FolderStorage"},

@@ -211,13 +211,15 @@ class Client:
         It is done here, on `threads` cores, for a table added with `upload=False`, and otherwise
         by the server's workers.
         """
-        from autogrd.client.fitting import fit_here
+        from autogrd.client.fitting import fit_kept_table
 
         stored = self._ready(dataset)
         asked = {"metric": metric, "budget": budget, "seed": seed, "weight_column": weight_column}
         if not stored["has_file"]:
             kept = self._datasets.table(stored)
-            return fit_here(self._connection, stored["id"], kept, asked, threads, self._progress)
+            return fit_kept_table(
+                self._connection, stored["id"], kept, asked, threads, self._progress
+            )
         job = self._connection.post(self._address(stored["id"], "fit/"), asked)
         self.wait(job["id"])
         return self.model(job["fit"])

@@ -4,19 +4,18 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
-from uuid import uuid4
 
 from autogrd.client.connection import Connection
+from autogrd.client.verification import submit_runs
 from autogrd.errors import ClientError
-from autogrd.fitting import local
+from autogrd.fitting.local import fit_here
 from autogrd.fitting.model import Model
-from ranking.advice.advice import Question
 from ranking.fitting import storage
-from ranking.fitting.brief import Brief
 from ranking.fitting.budget import Budget
-from ranking.fitting.objective import objective_for
-from ranking.fitting.weighted import Weighted
-from ranking.results.codec import to_json
+from ranking.fitting.prior_knowledge import PriorKnowledge
+from ranking.fitting.settings import FitSettings
+from ranking.fitting.training_data import read_training_data
+from ranking.tables import ReadOptions
 from ranking.vocabulary.metrics import Metric
 from ranking.vocabulary.tasks import Task
 
@@ -30,7 +29,7 @@ def download_model(connection: Connection, number: int) -> Model:
         return Model(storage.load(file, f"The server's model {number}"))
 
 
-def fit_here(
+def fit_kept_table(
     connection: Connection,
     number: int,
     kept: "LocalTable",
@@ -42,19 +41,14 @@ def fit_here(
     budget = Budget(asked["budget"], threads)
     sent = connection.get(f"datasets/{number}/fit/", metric=asked["metric"])
     metric = Metric(**sent["metric"] | {"task": Task(sent["metric"]["task"])})
-    if len(kept.table.target) == kept.table.rows and not asked["weight_column"]:
-        data = Weighted(kept.table)
-    else:
-        data = local.read(kept.source, kept.reading, asked["weight_column"])
-    objective = objective_for(metric.task, metric.name, data.table.labels, [metric])
-    brief = Brief.from_json(sent)
-    outcome = local.run(data, objective, brief, budget, asked["seed"], Question(), progress)
-    fitted, key = outcome.fitted, f"fit-{uuid4().hex}"
-    story: dict[str, Any] = {"dataset": number, "key": key, "note": f"Scored in {key[:12]}."}
+    settings = FitSettings(metric, asked["seed"], asked["weight_column"] or None)
+    training = read_training_data(kept.source, ReadOptions(**kept.reading), settings)
+    kept.require_unchanged(training.table)
+    outcome = fit_here(training, settings, budget, progress, PriorKnowledge.from_json(sent))
+    predictor = outcome.predictor
     try:
-        if results := [to_json(replace(each, **story)) for each in outcome.results()]:
-            connection.post("evaluations/", results)
+        submit_runs(connection, number, predictor.report.protocol, outcome.results())
     except ClientError as error:  # the model is worth more than its scores
-        notes = (*fitted.report.notes, f"The scores were not stored. {error}")
-        fitted.report = replace(fitted.report, notes=notes)
-    return Model(fitted)
+        notes = (*predictor.report.notes, f"The scores were not stored. {error}")
+        predictor.report = replace(predictor.report, notes=notes)
+    return Model(predictor)

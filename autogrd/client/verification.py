@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 from uuid import uuid4
 
 from autogrd.blueprint import Blueprint
@@ -10,7 +11,7 @@ from autogrd.client.recipes import registered
 from autogrd.errors import InputError
 from autogrd.local import LocalTable
 from ranking.results.codec import to_json
-from ranking.results.result import canonical_params
+from ranking.results.result import Result, canonical_params
 from ranking.runner.runner import runnable_on
 
 _RUN_KEY = "run-"  # begins the key of a run made here, so that nobody repeats it
@@ -34,19 +35,31 @@ def verify_here(
         raise InputError(
             f"{unknown[0]!r} cannot be run on this table. Use one of: {', '.join(possible)}."
         )
-    earlier = connection.pages("evaluations/", dataset=dataset, protocol=local.protocol)
-    done = [(run["algorithm"], run["params"]) for run in earlier if run["key"].startswith(_RUN_KEY)]
+    done = [(run["algorithm"], run["params"]) for run in _runs(connection, dataset, local.protocol)]
     wanted = [possible[name] for name in dict.fromkeys(names or catalogue)]
     warnings = []
     for blueprint, results, warning in local.run(
         [each for each in wanted if (each.name, each.params) not in done]
     ):
         warnings += [warning] if warning else []
-        # The reason for a failure stays here: it may quote a cell.
-        key, params = _RUN_KEY + uuid4().hex, canonical_params(blueprint.params)
-        sent = [
-            replace(each, dataset=dataset, params=params, key=key, error="") for each in results
-        ]
-        if sent:
-            connection.post("evaluations/", list(map(to_json, sent)))
+        params = canonical_params(blueprint.params)
+        results = [replace(each, params=params) for each in results]
+        submit_runs(connection, dataset, local.protocol, results)
     return warnings
+
+
+def submit_runs(
+    connection: Connection, dataset: int, protocol: str, results: Sequence[Result]
+) -> None:
+    """Those that are new. The reason for a failure stays here: it may quote a cell."""
+    scored = [run for run in _runs(connection, dataset, protocol) if run["value"] is not None]
+    known = {(run["algorithm"], run["metric"], canonical_params(run["params"])) for run in scored}
+    key = _RUN_KEY + uuid4().hex
+    if new := [each for each in results if (each.algorithm, each.metric, each.params) not in known]:
+        sent = [to_json(replace(each, dataset=dataset, key=key, error="")) for each in new]
+        connection.post("evaluations/", sent)
+
+
+def _runs(connection: Connection, dataset: int, protocol: str) -> list[dict[str, Any]]:
+    earlier = connection.pages("evaluations/", dataset=dataset, protocol=protocol)
+    return [run for run in earlier if run["key"].startswith(_RUN_KEY)]

@@ -1,66 +1,50 @@
 """A fit on this machine, as `fit`, the estimators and the client all run it."""
 
-from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import partial
-from typing import Any
 
-from autogrd.fitting.model import Model
-from autogrd.options import check_count
 from autogrd.progress import Progress
-from ranking.advice.advice import Question
 from ranking.advice.advise import advise
 from ranking.advice.prospects import Prospects
-from ranking.fitting.assembly import Outcome, fit_table
-from ranking.fitting.brief import Brief
+from ranking.fitting.assembly import FitOutcome, fit_model
 from ranking.fitting.budget import Budget
-from ranking.fitting.objective import Objective, objective_for
-from ranking.fitting.weighted import EVERY_ROW, Weighted, read_weighted
+from ranking.fitting.objective import Objective
+from ranking.fitting.prior_knowledge import PriorKnowledge
+from ranking.fitting.settings import FitSettings
+from ranking.fitting.training_data import TrainingData
 from ranking.profiles.profile import Profile
 from ranking.rankers.methods import DEFAULT_METHOD
 from ranking.runner.threads import limited_to
 from ranking.starter.pack import starter_model
-from ranking.tables import ReadOptions, Table, read_table
+from ranking.tables import Table
 
 _PROFILE_SHARE = 0.3  # of the budget
 _LEAST_FOR_A_PROFILE = 4  # seconds of budget
 
 
-def read(source: Any, reading: Mapping[str, Any], sample_weight: Any) -> Weighted:
-    whole = partial(read_table, source, max_rows=EVERY_ROW)
-    return read_weighted(whole, ReadOptions(**reading), sample_weight)
-
-
-def fit_offline(
-    data: Weighted, metric: Any, budget: Budget, seed: int, question: Question, progress: bool
-) -> Model:
-    objective = objective_for(data.table.task, metric, data.table.labels)
-    with Progress("Profiling", progress) as shown:
-        shown.update(0, "the table")
-        profile = profile_within(data.table, budget)
-    model, leads = starter_model(objective.guide), tuple[str, ...]()
-    if question.method != DEFAULT_METHOD:  # the other rankers give an order, and no expectations
-        leads = advise(model, profile, question).try_next
-    brief = Brief(Prospects.of(model, profile), members=leads)
-    return Model(run(data, objective, brief, budget, seed, question, progress).fitted)
-
-
-def run(
-    data: Weighted,
-    objective: Objective,
-    brief: Brief,
+def fit_here(
+    training: TrainingData,
+    settings: FitSettings,
     budget: Budget,
-    seed: int,
-    question: Question,
     progress: bool,
-) -> Outcome:
-    check_count("seed", seed, least=0)
+    known: PriorKnowledge | None = None,
+) -> FitOutcome:
+    """Without a team's knowledge, it plans from the starter pack."""
+
+    def knowledge(objective: Objective) -> PriorKnowledge:
+        if known:
+            return known
+        shown.update(0, "the profile")
+        model, profile = starter_model(objective.guide), profile_within(training.table, budget)
+        leads = tuple[str, ...]()
+        if settings.question.method != DEFAULT_METHOD:  # it gives an order, and no expectations
+            leads = advise(model, profile, settings.question).try_next
+        return PriorKnowledge(Prospects.of(model, profile), members=leads)
+
+    def watch(stage: str, leaderboard: object) -> None:
+        shown.update(min(round(budget.spent / budget.seconds, 2), 1), stage)
+
     with Progress("Fitting", progress) as shown:
-
-        def watch(stage: str, leaderboard: object) -> None:
-            shown.update(min(round(budget.spent / budget.seconds, 2), 1), stage)
-
-        return fit_table(data, objective, brief, budget, int(seed), question, watch)
+        return fit_model(training, settings, knowledge, budget, watch)
 
 
 def profile_within(table: Table, budget: Budget) -> Profile:

@@ -34,7 +34,13 @@ def fit(
     check_keywords(keywords, Keywords)
     allowed, question = Budget(budget, threads), question_from(keywords)
     reading = reading_from(target, task, keywords)
-    from autogrd.fitting import local  # the budget pays for loading the libraries too
+    # The budget pays for loading the libraries too.
+    from autogrd.fitting.local import fit_here
+    from autogrd.fitting.model import Model
+    from ranking.fitting.settings import FitSettings
+    from ranking.fitting.training_data import read_training_data
+    from ranking.tables import ReadOptions
 
-    data = local.read(frame_or_path, reading, sample_weight)
-    return local.fit_offline(data, metric, allowed, seed, question, progress)
+    settings = FitSettings(metric, seed, sample_weight, question)
+    training = read_training_data(frame_or_path, ReadOptions(**reading), settings)
+    return Model(fit_here(training, settings, allowed, progress).predictor)

@@ -5,7 +5,7 @@ from html import escape
 
 from autogrd import text
 from autogrd.display import html_table
-from ranking.fitting.report import Report
+from ranking.fitting.report import FitReport
 
 _SIDE, _MARGIN, _LINE = 200, 60, 20
 _LABEL_WIDTH, _LABEL_LENGTH = 150, 22
@@ -13,7 +13,7 @@ _MOST_BARS = _MOST_CLASSES = 10
 _INK = "#3b7dd8"
 
 
-def figures(report: Report) -> Iterator[str]:
+def figures(report: FitReport) -> Iterator[str]:
     if report.importance:
         yield _figure(f"Loss of {report.metric} if a column is shuffled", _bars(report.importance))
     if report.residuals:

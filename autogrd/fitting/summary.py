@@ -5,13 +5,13 @@ from html import escape
 from autogrd import text
 from autogrd.display import html_list, html_table
 from autogrd.fitting import plots
-from ranking.fitting.report import Report
+from ranking.fitting.report import FitReport
 from ranking.vocabulary.words import counted
 
 _HEADER = ["Algorithm", "Score", "95% interval", "Seconds", "Weight", "Note"]
 
 
-def summary_text(report: Report, target: str) -> str:
+def summary_text(report: FitReport, target: str) -> str:
     return text.page(
         text.paragraph(_headline(report, target)),
         text.table(_HEADER, _rows(report)),
@@ -19,7 +19,7 @@ def summary_text(report: Report, target: str) -> str:
     )
 
 
-def summary_html(report: Report, target: str) -> str:
+def summary_html(report: FitReport, target: str) -> str:
     figures = "".join(plots.figures(report))
     return (
         f"<div><p><strong>{escape(_headline(report, target))}</strong></p>"
@@ -29,7 +29,7 @@ def summary_html(report: Report, target: str) -> str:
     )
 
 
-def _headline(report: Report, target: str) -> str:
+def _headline(report: FitReport, target: str) -> str:
     members = report.members
     what = f"A blend of {len(members)} algorithms" if members[1:] else members[0].algorithm
     sentences = [
@@ -47,7 +47,7 @@ def _headline(report: Report, target: str) -> str:
     return " ".join(sentences)
 
 
-def _rows(report: Report) -> list[list[str]]:
+def _rows(report: FitReport) -> list[list[str]]:
     return [
         [
             entry.algorithm,

@@ -10,11 +10,12 @@ from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.datasets.tables import read_dataset
 from autogrd_kb.evaluations.models import Algorithm, Source
 from autogrd_kb.evaluations.store import store
+from autogrd_kb.fit_cache.cache import DatasetFitCache
 from autogrd_kb.jobs.attempt import Attempt, TryAgain
 from ranking.catalogue import find_configuration
 from ranking.catalogue.recipe import Recipe
 from ranking.results.result import canonical_params
-from ranking.runner.folds import protocol_of
+from ranking.runner.run import EVERY_ROW
 from ranking.runner.runner import Interrupted, Runner
 from ranking.tables import Table
 from ranking.vocabulary.errors import InputError
@@ -28,10 +29,10 @@ def run_on_dataset(
     """`wanted` has each algorithm's parameters, by its name."""
     require_ready(dataset)
     attempt.report("reading", 0)
-    table = read_dataset(dataset)
-    protocol = protocol_of(table)
+    table, cache = read_dataset(dataset, max_rows=EVERY_ROW), DatasetFitCache(dataset)
     recipes, interrupted = _recipes(dataset, table, wanted), []
-    with Runner(table) as runner:
+    with Runner(table, cache=cache) as runner:
+        protocol = runner.splitter.protocol
         for done, (name, recipe) in enumerate(recipes.items()):
             params = canonical_params(wanted[name])
             if _has_run(dataset, name, params, protocol):
@@ -42,12 +43,14 @@ def run_on_dataset(
             except Interrupted as cause:
                 interrupted.append(f"{name} did not finish, through no fault of its own: {cause}")
                 continue
-            results = run.results(dataset.pk, table.task, protocol)
+            cache.save()
+            results = [
+                replace(r, params=params) for r in run.results(dataset.pk, table.task, protocol)
+            ]
             with attempt.writing():
                 if Dataset.objects.still_as(dataset) is None:
                     raise InputError("The dataset was corrected meanwhile. Run this again.")
                 if not _has_run(dataset, name, params, protocol):  # another job may be quicker
-                    results = [replace(result, params=params) for result in results]
                     store(attempt.job.owner, results, source=Source.RUNNER)
     if interrupted:
         raise TryAgain(" ".join(interrupted))
@@ -88,7 +91,10 @@ def _recipe(
 def _has_run(dataset: Dataset, name: str, params: str, protocol: str) -> bool:
     """A run of release 1.0, which kept no folds, is made again so that it can be compared."""
     runs = dataset.evaluations.live().filter(
-        source=Source.RUNNER, algorithm__name=name, params=params, protocol=protocol
+        source__in=[Source.RUNNER, Source.FIT],
+        algorithm__name=name,
+        params=params,
+        protocol=protocol,
     )
     outcomes = runs.values_list("value", "folds", "error")
     return any(folds or (value is None and error != _KILLED) for value, folds, error in outcomes)

@@ -36,10 +36,12 @@ def read_file(file: File, name: str, options: ReadOptions) -> Table:
         return read_table(path, options, name=name)
 
 
-def read_dataset(dataset: Dataset, options: ReadOptions | None = None) -> Table:
+def read_dataset(
+    dataset: Dataset, options: ReadOptions | None = None, max_rows: int | None = None
+) -> Table:
     """The stored table, or what it would be with other `options`."""
     with stored_copy(dataset) as path:
-        read = partial(read_table, path, name=dataset.file_name)
+        read = partial(read_table, path, name=dataset.file_name, max_rows=max_rows)
         if options:
             return read(options)
         table = read(options_of(dataset))

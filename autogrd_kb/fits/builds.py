@@ -40,8 +40,7 @@ def start_fit(
     if not chosen.built_in:
         from ranking.fitting.objective import objective_for  # it loads scikit-learn
 
-        definition = chosen.definition
-        objective_for(definition.task, chosen.name, range(dataset.classes or 0), [definition])
+        objective_for(chosen.definition.task, chosen.definition, range(dataset.classes or 0))
     Dataset.objects.still_as(dataset)  # its lock makes two such requests take turns
     fitted, is_new = FittedModel.objects.get_or_create(
         dataset=dataset,

@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from functools import partial
 
 from django.core.files import File
 
@@ -15,17 +14,19 @@ from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.datasets.tables import options_of
 from autogrd_kb.evaluations.models import Source
 from autogrd_kb.evaluations.store import store
-from autogrd_kb.fits.briefs import brief_for
+from autogrd_kb.fit_cache.cache import DatasetFitCache
 from autogrd_kb.fits.builds import open_file
 from autogrd_kb.fits.models import FitState, FittedModel, Prediction, keep
+from autogrd_kb.fits.prior_knowledge import knowledge_for
 from autogrd_kb.jobs.attempt import Attempt
 from ranking.fitting import storage
-from ranking.fitting.assembly import fit_table
+from ranking.fitting.assembly import fit_model
 from ranking.fitting.budget import Budget
-from ranking.fitting.objective import objective_for
-from ranking.fitting.report import Entry
-from ranking.fitting.weighted import EVERY_ROW, read_weighted
-from ranking.tables import ReadOptions, read_table
+from ranking.fitting.report import LeaderboardRow
+from ranking.fitting.settings import FitSettings
+from ranking.fitting.training_data import read_training_data
+from ranking.results.result import Result
+from ranking.tables import ReadOptions
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.limits import Limits
 from ranking.vocabulary.tasks import Task
@@ -39,30 +40,38 @@ def build(attempt: Attempt, fitted: FittedModel) -> None:
     budget, dataset, metric = Budget(fitted.budget), fitted.dataset, fitted.metric.definition
     require_ready(dataset)
     attempt.report("reading", 0)
+    settings = FitSettings(metric, fitted.seed, fitted.weight_column or None)
     with stored_copy(dataset) as path:
-        read = partial(read_table, path, name=dataset.file_name, max_rows=EVERY_ROW)
         options = replace(options_of(dataset), task=Task(dataset.task))
-        data = read_weighted(read, options, fitted.weight_column or None)
-    objective = objective_for(metric.task, metric.name, data.table.labels, [metric])
-    brief = brief_for(dataset, fitted.metric)
+        training = read_training_data(path, options, settings, dataset.file_name)
+    known, cache = knowledge_for(dataset, fitted.metric), DatasetFitCache(dataset)
     watch = _Watch(attempt, fitted, budget)
-    outcome = fit_table(data, objective, brief, budget, fitted.seed, watch=watch)
+    outcome = fit_model(training, settings, lambda objective: known, budget, watch, cache)
 
     attempt.report("saving", 1)
+    cache.save()
     with tempfile.TemporaryFile() as file:
-        storage.write(outcome.fitted, file)
+        storage.write(outcome.predictor, file)
         fitted.file_size = file.tell()
         keep(fitted.file, File(file))
-    fitted.report, fitted.code = asdict(outcome.fitted.report), outcome.fitted.code
+    fitted.report, fitted.code = asdict(outcome.predictor.report), outcome.predictor.code
     fitted.state, note = FitState.READY, f"Scored while model {fitted.pk} was built."
     results = [replace(each, dataset=dataset.pk, note=note) for each in outcome.results()]
     with attempt.writing():
         if Dataset.objects.still_as(dataset) is None:
             raise InputError("The dataset was corrected meanwhile. Build the model again.")
         fitted.save()
-        if results:
+        if results := _new(results, dataset):
             store(fitted.owner, results, source=Source.FIT)
         audit.record(fitted.owner, Action.MODEL_FITTED, fitted, dataset_id=dataset.pk)
+
+
+def _new(results: list[Result], dataset: Dataset) -> list[Result]:
+    """Less those that `verify` or an earlier fit has stored."""
+    runs = dataset.evaluations.live().filter(source__in=[Source.RUNNER, Source.FIT])
+    fields = ("algorithm__name", "metric__name", "params", "protocol")
+    known = set(runs.exclude(value=None).values_list(*fields))
+    return [r for r in results if (r.algorithm, r.metric, r.params, r.protocol) not in known]
 
 
 class _Watch:
@@ -73,7 +82,7 @@ class _Watch:
         self.row = FittedModel.objects.filter(pk=fitted.pk)
         self.stage, self.reported = "", 0.0
 
-    def __call__(self, stage: str, leaderboard: Callable[[], tuple[Entry, ...]]) -> None:
+    def __call__(self, stage: str, leaderboard: Callable[[], tuple[LeaderboardRow, ...]]) -> None:
         if stage != self.stage:
             entries = [asdict(entry) for entry in leaderboard()]
             with self.attempt.writing():

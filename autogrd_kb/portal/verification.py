@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from autogrd_kb.accounts.models import User
 from autogrd_kb.accounts.references import names_for
 from autogrd_kb.datasets.models import Dataset
-from autogrd_kb.evaluations.models import Evaluation, Metric, Source
+from autogrd_kb.evaluations.models import Metric, Source
 from autogrd_kb.jobs.models import Job, JobKind, State
-from ranking.runner.run import MAX_ROWS, fold_count
+from ranking.runner.dealing import FOLDS
 from ranking.vocabulary.tasks import Task
 
 
@@ -35,7 +35,7 @@ def latest_verification(
         return None
     known = names_for(user, job.algorithms)
     names = [known[each] for each in job.algorithms if each in known]
-    runs = Evaluation.objects.live().filter(dataset=dataset, metric=metric, source=Source.RUNNER)
+    runs = dataset.evaluations.live().filter(metric=metric, source__in=[Source.RUNNER, Source.FIT])
     columns = ("algorithm__name", "status", "value", "error")
     done = {row[0]: row[1:] for row in runs.order_by("pk").values_list(*columns)}
     values = {name: value for name, (_, value, _) in done.items() if value is not None}
@@ -53,8 +53,6 @@ def latest_verification(
 
 
 def folds_in_words(dataset: Dataset) -> str:
-    rows = min(dataset.rows or 0, MAX_ROWS)
-    sample = f" of a sample of {rows:,} rows" if rows != dataset.rows else ""
     if column := dataset.layout.get("time_column"):
         how = f"in the order of “{column}”: each is scored on later rows than it learned from"
     elif column := dataset.layout.get("group_column"):
@@ -63,7 +61,7 @@ def folds_in_words(dataset: Dataset) -> str:
         how = "shuffled, with the same mix of classes in each"
     else:
         how = "shuffled at random"
-    return f"{fold_count(rows)} folds{sample}, {how}"
+    return f"{FOLDS} folds, {how}"
 
 
 def _state_without_result(job: Job, name: str) -> str:

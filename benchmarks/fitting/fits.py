@@ -18,15 +18,16 @@ from autogrd.fitting.model import Model
 from benchmarks.quality.holdout import LOSSES, Case
 from benchmarks.quality.holdout_models import model_without
 from ranking.advice.prospects import Prospects
-from ranking.fitting.assembly import fit_table
-from ranking.fitting.brief import Brief
+from ranking.fitting.assembly import fit_model
 from ranking.fitting.budget import Budget
-from ranking.fitting.objective import objective_for
+from ranking.fitting.prior_knowledge import PriorKnowledge
 from ranking.fitting.report import DEFAULT_BUDGET
-from ranking.tables import Table
+from ranking.fitting.settings import FitSettings
+from ranking.fitting.training_data import read_training_data
+from ranking.tables import ReadOptions, Table
 from ranking.vocabulary.tasks import Task
 
-Briefing = Callable[[Case, Table, Budget], Brief]
+Planning = Callable[[Case, Table, Budget], PriorKnowledge]
 
 
 @dataclass(frozen=True)
@@ -55,16 +56,18 @@ class CpuClock:
         return time.process_time() + sum(list(self._children.values()))
 
 
-def advised(case: Case, table: Table, budget: Budget) -> Brief:
+def advised(case: Case, table: Table, budget: Budget) -> PriorKnowledge:
     """As in a plain install, which has no CatBoost."""
     prospects = Prospects.of(model_without(case), local.profile_within(table, budget))
-    return Brief(replace(prospects, costs={**prospects.costs, "catboost-averaged": math.inf}))
+    return PriorKnowledge(
+        replace(prospects, costs={**prospects.costs, "catboost-averaged": math.inf})
+    )
 
 
 def measure(
     case: Case,
     label: str,
-    briefing: Briefing = advised,
+    planning: Planning = advised,
     seconds: float = DEFAULT_BUDGET,
     rows: slice = slice(None),
 ) -> Measured:
@@ -74,15 +77,16 @@ def measure(
         model_without(case)
         frame = case.frame("train")[rows]
         budget = Budget(seconds, 1, CpuClock())
-        data = local.read(frame, {"target": "target", "task": case.task}, None)
-        objective = objective_for(case.task, LOSSES[case.task], data.table.labels)
-        outcome = fit_table(data, objective, briefing(case, data.table, budget), budget)
-        spent, model, test = budget.spent, Model(outcome.fitted), case.frame("test")
+        settings = FitSettings(LOSSES[case.task])
+        training = read_training_data(frame, ReadOptions("target", case.task), settings)
+        known = planning(case, training.table, budget)
+        outcome = fit_model(training, settings, lambda objective: known, budget)
+        spent, model, test = budget.spent, Model(outcome.predictor), case.frame("test")
         if case.task == Task.REGRESSION:
             loss = case.loss(model.predict(test))
         else:
             loss = case.loss(model.predict_proba(test), model.classes_)
-        members = [entry.algorithm for entry in outcome.fitted.report.members]
+        members = [entry.algorithm for entry in outcome.predictor.report.members]
         path.write_text(json.dumps([loss, spent, model.score, model.low, model.high, members]))
     return Measured(*json.loads(path.read_text()))
 

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from autogrd.fitting import local
+from autogrd.fitting.local import fit_here
+from autogrd.fitting.model import Model
 from benchmarks.fitting.fits import CpuClock
 from benchmarks.speed.apart import in_fresh_process
-from ranking.advice.advice import Question
 from ranking.fitting.budget import Budget
 from ranking.fitting.report import DEFAULT_BUDGET
+from ranking.fitting.settings import FitSettings
+from ranking.fitting.training_data import read_training_data
+from ranking.tables import ReadOptions
 
 ROWS, NUMBERS, LEVELS = 1_000_000, 25, 5
 
@@ -29,8 +32,8 @@ def _fit() -> str:
     signal = frame.x0 * frame.x1 + np.sin(2 * frame.x2) + (frame.kind0 == "level 1").astype(float)
     frame["y"] = signal + random.logistic(size=ROWS) > 0
     budget = Budget(DEFAULT_BUDGET, 1, CpuClock())
-    data = local.read(frame, {"target": "y"}, None)
-    model = local.fit_offline(data, "log_loss", budget, 0, Question(), False)
+    training = read_training_data(frame, ReadOptions("y"), settings := FitSettings("log_loss"))
+    model = Model(fit_here(training, settings, budget, progress=False).predictor)
     whose = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
     peak = sum(resource.getrusage(who).ru_maxrss for who in whose) / 2**20
     return (

@@ -11,8 +11,8 @@ from benchmarks.quality.holdout import Case, Outcome, mean_ratio, run_rival
 from benchmarks.quality.holdout_models import model_without
 from benchmarks.quality.sources import header, line
 from ranking.advice.prospects import Prospects
-from ranking.fitting.brief import Brief
 from ranking.fitting.budget import Budget
+from ranking.fitting.prior_knowledge import PriorKnowledge
 from ranking.profiles.profile import Profile
 from ranking.tables import Table
 
@@ -74,10 +74,10 @@ def compared(ours: Sequence[Measured], theirs: Sequence[Measured | Outcome]) -> 
 
 
 def _this_month(case: Case, label: str, members: tuple[str, ...]) -> Measured:
-    def briefing(*given: Any) -> Brief:
+    def planning(*given: Any) -> PriorKnowledge:
         return replace(advised(*given), members=members)
 
-    return measure(case, f"{label}-this-month", briefing, rows=slice(1, None, 2))
+    return measure(case, f"{label}-this-month", planning, rows=slice(1, None, 2))
 
 
 @dataclass(frozen=True)
@@ -101,8 +101,8 @@ class _FixedOrder:
         return self
 
 
-def _in_fixed_order(case: Case, table: Table, budget: Budget) -> Brief:
+def _in_fixed_order(case: Case, table: Table, budget: Budget) -> PriorKnowledge:
     model, classes = model_without(case), len(table.classes)
     usual = Prospects.of(model, Profile(case.task, 3000, 15, min(classes, 2)))
     sized = Prospects.of(model, Profile(case.task, table.rows, table.features.shape[1], classes))
-    return Brief(_FixedOrder(usual, sized))  # type: ignore[arg-type]
+    return PriorKnowledge(_FixedOrder(usual, sized))  # type: ignore[arg-type]

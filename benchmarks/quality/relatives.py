@@ -23,8 +23,9 @@ from ranking.profiles.profile import Profile
 from ranking.rankers.knowledge import Knowledge, KnownDataset
 from ranking.results.result import Result
 from ranking.results.standings import Boards, leaderboard
-from ranking.runner.cross_validation import CrossValidation
-from ranking.runner.folds import runner_folds
+from ranking.runner.cross_fit import FoldData, cross_fit
+from ranking.runner.folds import folds_of
+from ranking.runner.run import Run
 from ranking.starter.pack import load_pack, starter_model
 from ranking.tables import IndexEntry, ReadOptions, read_index, read_table
 from ranking.vocabulary.tasks import Task
@@ -105,8 +106,9 @@ def _months(entry: IndexEntry, model: Model) -> Months:
 
     recipes = {each.name: each.recipe for each in configurations(whole.task)}
     picks = advise(model, profile, Question(max_fit_seconds=0.3)).try_next
-    run = CrossValidation(january, runner_folds(january))
-    results = [r for n in picks for r in run((n, recipes[n])).results("", whole.task, "cv")]
+    data = FoldData(january, folds_of(january))
+    runs = (Run.of(name, cross_fit(recipes[name], data)) for name in picks)
+    results = [result for run in runs for result in run.results("", whole.task, "cv")]
     best = np.array(leaderboard(results, metric)["cv"][0].folds)
     boards = {}
     for title, lead in LEADS.items():

@@ -63,7 +63,7 @@ def _from_catalogue(algorithm: str, task: Task) -> Iterator[Trial]:
     named, known = find_configuration(algorithm, task), recognise(algorithm, task)
     library = named.library if named else known and known.name
     for entry in sorted(configurations(task), key=lambda entry: entry is not named):
-        if entry.library == library:
+        if entry.library == library and not entry.averaged_as:
             learner = layers(entry.model)[-1]
             added = _WRAPPER_PARAMETERS if learner.maker.module.startswith("ranking.") else ()
             settings = {k: v for k, v in learner.keywords.items() if k not in added}

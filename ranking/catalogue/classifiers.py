@@ -4,7 +4,7 @@ from typing import Any
 
 from ranking.catalogue.calls import Call
 from ranking.catalogue.columns import Columns
-from ranking.catalogue.configuration import BOOSTED_CLASSES, KERNEL_ROWS, Configuration
+from ranking.catalogue.configuration import BOOSTED_CLASSES, KERNEL_ROWS, UNWEIGHTED, Configuration
 from ranking.catalogue.libraries import (
     discriminant_analysis,
     ensemble,
@@ -263,6 +263,7 @@ CLASSIFIERS = (
         probes=("linear",),
         interpretable=True,
         fast_to_predict=True,
+        abilities=UNWEIGHTED,
     ),
     Configuration(
         "glm-least-squares",
@@ -284,6 +285,7 @@ CLASSIFIERS = (
         interpretable=True,
         fast_to_predict=True,
         max_features=2000,
+        abilities=UNWEIGHTED,
     ),
     Configuration(
         "pls-discriminant",
@@ -293,6 +295,7 @@ CLASSIFIERS = (
         labels.Calibrated(labels.PLSDiscriminant()),
         probes=("least-squares",),
         fast_to_predict=True,
+        abilities=UNWEIGHTED,
     ),
     Configuration(
         "spline-logistic",
@@ -327,6 +330,7 @@ CLASSIFIERS = (
         ),
         probes=("neighbours",),
         max_rows=100_000,
+        abilities=UNWEIGHTED,
     ),
     Configuration(
         "mlp-small",
@@ -446,5 +450,6 @@ CLASSIFIERS = (
         ),
         probes=("stack",),
         max_rows=100_000,
+        abilities=UNWEIGHTED,
     ),
 )

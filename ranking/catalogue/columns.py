@@ -4,7 +4,7 @@ from enum import StrEnum, auto
 
 from ranking.catalogue.calls import Call
 from ranking.catalogue.custom.names import parts
-from ranking.catalogue.libraries import compose, features, impute, pipeline, preprocessing, rich
+from ranking.catalogue.libraries import compose, impute, pipeline, plain, preprocessing, rich
 
 MAX_LEVELS = 40  # rarer levels of a column share one indicator
 
@@ -16,6 +16,7 @@ class Columns(StrEnum):
     RICH = auto()  # all that a table holds, as numbers with gaps: see `parts.rich`
     # The rest take numbers, dates and each column's commonest levels, and differ in the numbers.
     UNTOUCHED = auto()  # for trees that route missing values themselves
+    FILLED = auto()  # as they are, with the median in their gaps
     STANDARDISED = auto()
     RANKED = auto()  # uniform quantiles: immune to skew and outliers
     SPLINES = auto()
@@ -23,7 +24,7 @@ class Columns(StrEnum):
 
 def preparation(columns: Columns) -> Call:
     if columns == Columns.RAW:
-        return preprocessing.FunctionTransformer(parts.as_loaded)
+        return preprocessing.FunctionTransformer(parts.as_loaded, feature_names_out="one-to-one")
     if columns == Columns.RICH:
         return rich.RichColumns()
     levels = preprocessing.OneHotEncoder(
@@ -33,15 +34,14 @@ def preparation(columns: Columns) -> Call:
         ("numbers", _numeric_steps(columns), compose.make_column_selector(dtype_include="number")),
         ("levels", levels, compose.make_column_selector(dtype_exclude="number")),
     ]
-    return pipeline.make_pipeline(
-        preprocessing.FunctionTransformer(features.plain_columns),
-        compose.ColumnTransformer(branches),
-    )
+    return pipeline.make_pipeline(plain.PlainColumns(), compose.ColumnTransformer(branches))
 
 
 def _numeric_steps(columns: Columns) -> Call | str:
     fill = impute.SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
     match columns:
+        case Columns.FILLED:
+            return fill
         case Columns.STANDARDISED:
             return pipeline.make_pipeline(fill, preprocessing.StandardScaler())
         case Columns.RANKED:

@@ -1,13 +1,13 @@
 """One runnable entry of the catalogue."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ranking.catalogue.calls import Call
 from ranking.catalogue.columns import Columns
 from ranking.catalogue.estimator import code, estimator
-from ranking.catalogue.recipe import Recipe
+from ranking.catalogue.recipe import Abilities, Recipe
 from ranking.tables.table import Layout
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 BOOSTED_CLASSES = 30  # boosting grows one tree for each class in each round
 KERNEL_ROWS = 10_000  # an exact kernel machine's time grows with the square of the rows
+UNWEIGHTED = Abilities(weights=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +32,14 @@ class Configuration:
     max_rows: int | None = None
     max_features: int | None = None
     max_classes: int | None = None
+    abilities: Abilities = field(default_factory=Abilities)
+    # The entry that averages this one's fold models. `fit` makes that average from its own folds,
+    # so it tries this entry where the other is advised.
+    averaged_as: str | None = None
 
     @cached_property
     def recipe(self) -> Recipe:
-        return Recipe(self.model, self.columns)
+        return Recipe(self.model, self.columns, self.abilities)
 
     def obstacle(self, rows: int, features: int, classes: int) -> str | None:
         """Why this cannot run on a table of that shape, if it cannot."""

@@ -1,8 +1,24 @@
 """The modules that recipes draw on, under their own names."""
 
-from ranking.catalogue.calls import Module
+from ranking.catalogue.calls import Module, Name
 
-PARTS = "ranking.catalogue.parts"
+OWN_PARTS: list[Name] = []  # what a recipe or a model's file may name of `parts`
+_NEEDS: dict[str, str] = {}
+
+
+def _part(file: str, *names: str, needs: str | None = None) -> Module:
+    """A module of `parts`, the names that it offers, and the package that it imports."""
+    path = f"ranking.catalogue.parts.{file}"
+    OWN_PARTS.extend(Name(path, name) for name in names)
+    if needs:
+        _NEEDS[path] = needs
+    return Module(path)
+
+
+def package_for(name: Name) -> str:
+    """The top-level package that must be installed to build it."""
+    return _NEEDS.get(name.module) or name.module.partition(".")[0]
+
 
 compose = Module("sklearn.compose")
 discriminant_analysis = Module("sklearn.discriminant_analysis")
@@ -24,10 +40,12 @@ svm = Module("sklearn.svm")
 tree = Module("sklearn.tree")
 xgboost = Module("xgboost")
 
-averaging = Module(f"{PARTS}.averaging")
-boosting = Module(f"{PARTS}.boosting")
-cat_boosting = Module(f"{PARTS}.cat_boosting")
-features = Module(f"{PARTS}.features")
-labels = Module(f"{PARTS}.labels")
-penalties = Module(f"{PARTS}.penalties")
-rich = Module(f"{PARTS}.rich")
+averaging = _part("averaging", "AveragedClassifier", "AveragedRegressor")
+boosting = _part("boosting", "BoostedClassifier", "BoostedRegressor", needs="lightgbm")
+cat_boosting = _part(
+    "cat_boosting", "CatBoostedClassifier", "CatBoostedRegressor", needs="catboost"
+)
+labels = _part("labels", "AnyLabels", "Calibrated", "PLSDiscriminant")
+penalties = _part("penalties", "lasso_logistic", "tuned_elastic_net")
+plain = _part("plain", "PlainColumns")
+rich = _part("rich", "RichColumns")

@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
-from importlib import import_module
+from importlib import import_module, metadata
 from importlib.util import find_spec
 from types import ModuleType
 
@@ -19,6 +20,15 @@ def install_command(packages: Iterable[str]) -> str | None:
     """What installs those of the top-level `packages` that are absent. Imports none of them."""
     absent = sorted(distribution_of(package) for package in packages if not _is_here(package))
     return f"pip install {' '.join(absent)}" if absent else None
+
+
+@cache
+def version_of(package: str) -> str | None:
+    """The installed version, without importing it. XGBoost comes under two names."""
+    for name in (distribution_of(package), f"{package}-cpu"):
+        with suppress(metadata.PackageNotFoundError, ValueError):
+            return metadata.version(name)
+    return None
 
 
 @cache

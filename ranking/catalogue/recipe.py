@@ -1,26 +1,32 @@
 """A model as data. A catalogue entry, a library's settings and a team's pipeline are all one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from ranking.catalogue.calls import Call, build, names_in
 from ranking.catalogue.columns import Columns, preparation
 from ranking.catalogue.custom.selectors import for_parsed_frames
-from ranking.catalogue.libraries import PARTS
+from ranking.catalogue.libraries import package_for
 from ranking.catalogue.packages import install_command
 
-__all__ = ["Columns", "Recipe", "build"]
+__all__ = ["Abilities", "Columns", "Recipe", "build"]
 
-# What our own parts import, beside scikit-learn.
-_IMPORTED = {f"{PARTS}.boosting": "lightgbm", f"{PARTS}.cat_boosting": "catboost"}
+
+@dataclass(frozen=True)
+class Abilities:
+    """What a recipe declares that it can do. The defaults are those of any estimator."""
+
+    weights: bool = True  # it takes `sample_weight`
+    early_stopping: bool = False  # it is an `EarlyStopping` booster, which keeps to a deadline
 
 
 @dataclass(frozen=True)
 class Recipe:
     model: Call
     columns: Columns = Columns.RAW
+    abilities: Abilities = field(default=Abilities(), compare=False)
 
     def steps(self) -> list[tuple[str, Any]]:
         """The pipeline's steps after the parser, from the typed frame to a prediction."""
@@ -29,8 +35,7 @@ class Recipe:
     @cached_property
     def packages(self) -> tuple[str, ...]:
         """The top-level packages that building it imports, apart from this one and its basis."""
-        modules = (_IMPORTED.get(name.module, name.module) for name in names_in(self.steps()))
-        named = {module.partition(".")[0] for module in modules}
+        named = map(package_for, names_in(self.steps()))
         return tuple(sorted({"sklearn", *named} - {"ranking", "builtins", "numpy", "pandas"}))
 
     @property

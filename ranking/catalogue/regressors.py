@@ -4,7 +4,7 @@ from typing import Any
 
 from ranking.catalogue.calls import Call
 from ranking.catalogue.columns import Columns
-from ranking.catalogue.configuration import KERNEL_ROWS, Configuration
+from ranking.catalogue.configuration import KERNEL_ROWS, UNWEIGHTED, Configuration
 from ranking.catalogue.libraries import (
     compose,
     ensemble,
@@ -223,6 +223,7 @@ REGRESSORS = (
             )
         ),
         probes=("stack",),
+        abilities=UNWEIGHTED,
     ),
     Configuration(
         "svm-rbf-soft",
@@ -269,6 +270,7 @@ REGRESSORS = (
         ),
         probes=("gaussian-process",),
         max_rows=800,
+        abilities=UNWEIGHTED,
     ),
     Configuration(
         "gp-approximate",
@@ -370,6 +372,7 @@ REGRESSORS = (
         interpretable=True,
         fast_to_predict=True,
         max_features=300,
+        abilities=UNWEIGHTED,
     ),
     Configuration(
         "knn-close",
@@ -379,6 +382,7 @@ REGRESSORS = (
         neighbors.KNeighborsRegressor(n_neighbors=7, weights="distance", p=1, algorithm="brute"),
         probes=("neighbours",),
         max_rows=100_000,
+        abilities=UNWEIGHTED,
     ),
     Configuration(
         "mlp-small",

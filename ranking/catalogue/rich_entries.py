@@ -1,5 +1,7 @@
 """The entries for large and messy tables. They use many levels, dates and free text."""
 
+from dataclasses import replace
+
 from ranking.catalogue.calls import Call, Name
 from ranking.catalogue.columns import Columns
 from ranking.catalogue.configuration import BOOSTED_CLASSES, Configuration
@@ -12,6 +14,7 @@ from ranking.catalogue.libraries import (
     pipeline,
     preprocessing,
 )
+from ranking.catalogue.recipe import Abilities
 
 
 def _additive(family: str, library: str, model: Call) -> Configuration:
@@ -40,35 +43,44 @@ def _boosted(
     booster: Call,
     probes: tuple[str, ...] = ("boosting-rich",),
     max_classes: int = BOOSTED_CLASSES,
-) -> Configuration:
+) -> tuple[Configuration, Configuration]:
+    """The mean of five boosters, and one of them alone."""
     classifies = booster.maker.name.endswith("Classifier")
     model = (averaging.AveragedClassifier if classifies else averaging.AveragedRegressor)(booster)
     library = name.partition("-")[0]
-    return Configuration(
+    averaged = Configuration(
         name, "boosting", library, description, model, Columns.RICH, probes, max_classes=max_classes
+    )
+    return averaged, replace(
+        averaged,
+        name=f"{name.removesuffix('-averaged')}-single",
+        description=f"One of the five boosters of {name}, stopped early.",
+        model=booster.maker(**booster.keywords, validation_fraction=0.1),
+        abilities=Abilities(early_stopping=True),
+        averaged_as=name,
     )
 
 
 def _for_either_task(lightgbm: Name, catboost: Name) -> tuple[Configuration, ...]:
     return (
-        _boosted(
+        *_boosted(
             "lightgbm-averaged",
             "The mean of five LightGBMs, each stopped early, on levels, dates and text too.",
             lightgbm(num_leaves=31),
         ),
-        _boosted(
+        *_boosted(
             "lightgbm-smooth",
             "Five LightGBMs with small trees and random cuts, for a weak or smooth signal.",
             lightgbm(num_leaves=12, extra_trees=True, learning_rate=0.07, min_child_samples=5),
             ("boosting-rich", "additive-rich"),
         ),
-        _boosted(
+        *_boosted(
             "lightgbm-deep",
             "Five LightGBMs with large trees, for many rows and little noise.",
             lightgbm(num_leaves=96, min_child_samples=5, colsample_bynode=0.5, learning_rate=0.06),
             max_classes=10,
         ),
-        _boosted(
+        *_boosted(
             "catboost-averaged",
             "The mean of five CatBoosts, each stopped early, on levels, dates and text too.",
             catboost(depth=6),
@@ -79,7 +91,7 @@ def _for_either_task(lightgbm: Name, catboost: Name) -> tuple[Configuration, ...
 
 RICH_CLASSIFIERS = (
     *_for_either_task(boosting.BoostedClassifier, cat_boosting.CatBoostedClassifier),
-    _boosted(
+    *_boosted(
         "lightgbm-balanced",
         "Five LightGBMs whose verdicts weigh every class the same, for rare classes.",
         boosting.BoostedClassifier(loss="balanced", num_leaves=8, learning_rate=0.08),
@@ -92,7 +104,7 @@ RICH_CLASSIFIERS = (
 )
 RICH_REGRESSORS = (
     *_for_either_task(boosting.BoostedRegressor, cat_boosting.CatBoostedRegressor),
-    _boosted(
+    *_boosted(
         "lightgbm-tweedie",
         "Five LightGBMs under the Tweedie loss, for prices, counts and long tails.",
         boosting.BoostedRegressor(loss="tweedie", num_leaves=24, learning_rate=0.06),

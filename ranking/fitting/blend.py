@@ -6,35 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 
-from ranking.catalogue.parts.features import inner_folds
-from ranking.catalogue.parts.weights import weight_keywords
-
-
-def deal_folds(index: pd.Index, y: np.ndarray, seed: int, rows: int | None = None) -> list[Any]:
-    """Five (train, held) pairs of all the rows or a sample. In time, the latest comes first."""
-    kept = np.sort(np.random.default_rng(seed).permutation(len(y))[:rows])
-    folds = inner_folds(index[kept], y[kept], 5, seed + 2)
-    return [(kept[train], kept[held]) for train, held in reversed(folds)]
-
-
-def fit_model(model: Any, X: Any, y: np.ndarray, weights: Any, rounds: Any, **more: Any) -> Any:
-    """A fitted copy of `model`, seeded wherever it was left to chance."""
-    model = clone(model)
-    unseeded = [k for k, v in model.get_params().items() if "random_state" in k and v is None]
-    model.set_params(**dict.fromkeys(unseeded, 0), **({"rounds": rounds} if rounds else {}))
-    return model.fit(X, y, **weight_keywords(model, weights), **more)
-
-
-def output_of(model: Any, X: Any, classes: int) -> np.ndarray:
-    """Values, or the probability of each class, also of one that the model never met."""
-    if not classes:
-        return np.asarray(model.predict(X), float).ravel()
-    output = np.zeros((X.shape[0], classes))
-    if hasattr(model, "predict_proba"):
-        output[:, np.asarray(model.classes_, int)] = model.predict_proba(X)
-    else:
-        output[np.arange(len(output)), np.asarray(model.predict(X), int).ravel()] = 1
-    return output
+from ranking.runner.dealing import bagging_folds
+from ranking.runner.estimators import fitted_copy, output_of
 
 
 def sharpened(probabilities: np.ndarray, sharpness: float, floor: float) -> np.ndarray:
@@ -65,17 +38,27 @@ class Blend(BaseEstimator):
     rows: int | None
 
     def _fit(self, X: pd.DataFrame, y: np.ndarray, sample_weight: Any) -> Self:
-        folds = deal_folds(X.index, y, self.seed, self.rows)
-        self.parts_ = []
-        for member in self.members:
-            for place, fold in enumerate(member.folds):
-                rows = np.union1d(*folds[0]) if fold is None else folds[fold][0]
-                weights = None if sample_weight is None else np.asarray(sample_weight, float)[rows]
-                encoder = clone(member.encode)
-                matrix = encoder.fit_transform(X.iloc[rows], y[rows])
-                rounds = member.rounds and member.rounds[place]
-                model = fit_model(member.model, matrix, y[rows], weights, rounds)
-                self.parts_.append((encoder, [(member.weight / len(member.folds), model)]))
+        folds = bagging_folds(X.index, y, self.seed, self.rows)
+
+        def fitted(member: Member, place: int) -> tuple[Any, Any]:
+            fold, model, encoder = member.folds[place], member.model, clone(member.encode)
+            rows = np.union1d(*folds[0]) if fold is None else folds[fold % len(folds)][0]
+            weights = None if sample_weight is None else np.asarray(sample_weight, float)[rows]
+            if member.rounds:
+                settled = {"rounds": member.rounds[place], "validation_fraction": None}
+                model = clone(model).set_params(**settled)
+            matrix = encoder.fit_transform(X.iloc[rows], y[rows])
+            return encoder, fitted_copy(model, matrix, y[rows], weights)
+
+        return self.assemble([[fitted(m, n) for n in range(len(m.folds))] for m in self.members])
+
+    def assemble(self, fitted: list[list[tuple[Any, Any]]]) -> Self:
+        """Take each member's fitted (encoder, model) pairs, one for each of its folds."""
+        by_encoder: dict[Any, list[tuple[float, Any]]] = {}
+        for member, pairs in zip(self.members, fitted, strict=True):
+            for encoder, model in pairs:
+                by_encoder.setdefault(encoder, []).append((member.weight / len(pairs), model))
+        self.parts_ = list(by_encoder.items())
         return self
 
     def _mean(self, X: pd.DataFrame, classes: int) -> np.ndarray:

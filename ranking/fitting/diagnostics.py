@@ -10,7 +10,7 @@ _POINTS = 500
 
 
 def diagnostics(truth: np.ndarray, outputs: np.ndarray, decided: np.ndarray) -> dict[str, Any]:
-    """Fields of `Report`."""
+    """Fields of `FitReport`."""
     if outputs.ndim == 1:
         shown = np.random.default_rng(0).permutation(len(truth))[:_POINTS]
         return {

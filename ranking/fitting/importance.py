@@ -1,13 +1,14 @@
 """Permutation importance: how much of the score is lost when one column is shuffled."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ranking.fitting.objective import Objective
+from ranking.fitting.objective import Objective, decide
 
 MOST_ROWS = 1500
 _FEWEST_ROWS = 200
@@ -17,7 +18,7 @@ _CELLS_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Examination:
+class HeldOutSample:
     """Held rows, with blends of the models that did not learn from them."""
 
     blends: Sequence[tuple[Any, pd.DataFrame]]
@@ -25,19 +26,16 @@ class Examination:
     weights: np.ndarray | None
     objective: Objective
 
-    def importance(self) -> tuple[tuple[str, float], ...]:
+    def permutation_importance(self) -> tuple[tuple[str, float], ...]:
         """The most important column first. Few rows are shuffled several times."""
         plain = np.concatenate([blend.output(frame) for blend, frame in self.blends])
-        names = self._likeliest(plain)
+        names, width = self._likeliest(plain), plain[0].size
         repeats = max(1, rows_to_examine(len(names)) // len(plain))
-        random, wanted = np.random.default_rng(0), names * repeats
-        shuffled = np.concatenate(
-            [_shuffled(*each, wanted, random) for each in self.blends], axis=1
-        )
-        scales = getattr(self.blends[0][0], "scales", 1.0)
+        random, scales = np.random.default_rng(0), getattr(self.blends[0][0], "scales", 1.0)
+        shuffled = (_shuffled(*each, names * repeats, width, random) for each in self.blends)
         before, *after = (
-            self.objective.score(self.truth, output, self.weights, scales)
-            for output in (plain, *shuffled)
+            self.objective.score(self.truth, output, self.weights, decide(output, scales))
+            for output in chain([plain], map(np.concatenate, zip(*shuffled, strict=True)))
         )
         lost = self.objective.sign * (before - np.reshape(after, (repeats, -1)).mean(axis=0))
         found = zip(names, (np.nan_to_num(lost) + 0.0).tolist(), strict=True)
@@ -58,9 +56,11 @@ def rows_to_examine(columns: int) -> int:
     return int(np.clip(_PREDICTIONS // min(columns, _MOST_COLUMNS), _FEWEST_ROWS, MOST_ROWS))
 
 
-def _shuffled(blend: Any, frame: pd.DataFrame, names: list[str], random: Any) -> np.ndarray:
+def _shuffled(
+    blend: Any, frame: pd.DataFrame, names: list[str], width: int, random: Any
+) -> Iterator[np.ndarray]:
     """The outputs with each of these columns shuffled in turn. Few large calls are quicker."""
-    outputs, batch = [], max(1, _CELLS_AT_ONCE // frame.size)
+    batch = max(1, _CELLS_AT_ONCE // (frame.size + len(frame) * width))
     for start in range(0, len(names), batch):
         chosen = np.array(names[start : start + batch], object)
         rows = np.tile(np.arange(len(frame)), (len(chosen), 1))
@@ -68,5 +68,4 @@ def _shuffled(blend: Any, frame: pd.DataFrame, names: list[str], random: Any) ->
         for name in dict.fromkeys(chosen):
             order = np.where((chosen == name)[:, None], random.permuted(rows, axis=1), rows)
             stack[name] = frame[name].array[order.ravel()]
-        outputs += np.split(blend.output(stack), len(chosen))
-    return np.array(outputs)
+        yield from np.split(blend.output(stack), len(chosen))

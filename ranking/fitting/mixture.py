@@ -11,7 +11,8 @@ from typing import Any, Self
 import numpy as np
 
 from ranking.fitting.blend import sharpened
-from ranking.fitting.objective import Objective
+from ranking.fitting.objective import Objective, decide
+from ranking.runner.cross_fit import FoldData
 
 _STEPS = 20
 _EVENNESS = 6  # a prior for even weights, which counts as this many rows
@@ -30,12 +31,19 @@ class HeldOut:
     truth: np.ndarray
     weights: np.ndarray | None
     fold: np.ndarray
-    outputs: Mapping[str, np.ndarray]
+    outputs: Mapping[str, np.ndarray]  # in the order in which the members were tried
+    is_forward: bool = False  # each fold is later than the one before
+
+    @classmethod
+    def of(cls, data: FoldData, outputs: Mapping[str, np.ndarray]) -> Self:
+        rows, fold = data.splitter.held_rows()
+        weights = None if data.weights is None else data.weights[rows]
+        return cls(data.table.target[rows], weights, fold, outputs, data.splitter.is_forward)
 
     def take(self, rows: Any) -> Self:
         weights = None if self.weights is None else self.weights[rows]
         outputs = {name: output[rows] for name, output in self.outputs.items()}
-        return type(self)(self.truth[rows], weights, self.fold[rows], outputs)
+        return type(self)(self.truth[rows], weights, self.fold[rows], outputs, self.is_forward)
 
     def thinned(self) -> Self:
         return self.take(slice(None, None, 1 + len(self.truth) // _ENOUGH_ROWS))
@@ -62,7 +70,7 @@ class HeldOut:
                 losses = misses**2
         return losses if self.weights is None else losses * (self.weights / self.weights.mean())
 
-    def guide_score(self, output: np.ndarray, objective: Objective) -> float:
+    def loss(self, output: np.ndarray, objective: Objective) -> float:
         loss = float(self.row_losses(self.misses(output), objective).mean())
         return loss**0.5 if objective.guide.name == "rmse" else max(loss, 0.0)
 
@@ -82,7 +90,8 @@ class Mixture:
         return mean if mean.ndim == 1 else sharpened(mean, self.sharpness, self.floor)
 
     def score(self, held: HeldOut, objective: Objective) -> float:
-        return objective.score(held.truth, self.output(held), held.weights, self.scales)
+        output = self.output(held)
+        return objective.score(held.truth, output, held.weights, decide(output, self.scales))
 
 
 def weigh(held: HeldOut, objective: Objective) -> tuple[dict[str, float], float]:
@@ -136,22 +145,21 @@ def mix(held: HeldOut, objective: Objective, blends: bool = True) -> Mixture:
     return single if lead > 0 or not blends else blend
 
 
-def cross_fit(
+def nested_predictions(
     held: HeldOut, objective: Objective, blends: bool = True
-) -> tuple[list[float], np.ndarray, np.ndarray]:
-    """Each fold's score under a mixture chosen on the other folds, with the outputs and decisions.
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each fold's outputs and decisions, under a mixture that was chosen without that fold.
 
-    The score of the mixture that is chosen on all the rows would flatter it.
+    In time, only earlier folds choose. Where none can, the first member stands alone.
     """
-    outputs = np.empty_like(next(iter(held.outputs.values())))
-    decided, scores = np.empty_like(held.truth), []
+    first = next(iter(held.outputs))
+    outputs, decided = np.empty_like(held.outputs[first]), np.empty_like(held.truth)
     for fold in np.unique(held.fold):
-        rows = held.fold == fold
-        mixture, own = mix(held.take(~rows), objective, blends), held.take(rows)
-        outputs[rows] = output = mixture.output(own)
-        decided[rows] = output if output.ndim == 1 else (output * mixture.scales).argmax(axis=1)
-        scores.append(objective.score(own.truth, output, own.weights, mixture.scales))
-    return scores, outputs, decided
+        rows, others = held.fold == fold, held.fold < fold if held.is_forward else held.fold != fold
+        mixture = mix(held.take(others), objective, blends) if others.any() else Mixture({first: 1})
+        outputs[rows] = output = mixture.output(held.take(rows))
+        decided[rows] = decide(output, mixture.scales)
+    return outputs, decided
 
 
 def _tuned(shares: Mapping[str, float], held: HeldOut, objective: Objective) -> Mixture:
@@ -184,7 +192,9 @@ def _scales(output: np.ndarray, held: HeldOut, objective: Objective) -> Any:
         choices = [(rarity**power).round(4).tolist() for power in np.arange(0, 1.3, 0.1)]
 
     def merit(scales: Any) -> float:
-        return objective.sign * objective.score(held.truth, output, held.weights, scales)
+        return objective.sign * objective.score(
+            held.truth, output, held.weights, decide(output, scales)
+        )
 
     if not choices:
         return 1.0

@@ -10,7 +10,7 @@ import numpy as np
 from sklearn import metrics
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
-from ranking.fitting.brief import guide_for
+from ranking.fitting.prior_knowledge import guide_for
 from ranking.runner.scoring import classification_scores, regression_scores
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.metrics import (
@@ -47,14 +47,16 @@ class Objective:
         truth: np.ndarray,
         output: np.ndarray,
         weights: np.ndarray | None = None,
-        scales: np.ndarray | float = 1.0,
+        decided: np.ndarray | None = None,
     ) -> float:
-        """NaN where it is undefined. The class predicted has the highest `output * scales`."""
+        """NaN where it is undefined. Unless `decided` says otherwise, the likeliest class wins."""
+        decided = decide(output) if decided is None else decided
         if weights is not None:
-            truth, output, weights = truth[weights > 0], output[weights > 0], weights[weights > 0]
+            truth, output, decided, weights = (
+                each[weights > 0] for each in (truth, output, decided, weights)
+            )
         if not len(truth):
             return np.nan
-        decided = output if output.ndim == 1 else (output * scales).argmax(axis=1)
         if self.scorer is not None:
             try:
                 return self.sign * self._ask_scorer(_answers(decided, output, self), truth, weights)
@@ -74,10 +76,13 @@ class Objective:
             return float(self.scorer(answers, truth, truth, **keywords))
 
 
-def objective_for(
-    task: Task, asked: Any, labels: Sequence[Any] = (), known: Iterable[Metric] = METRICS
-) -> Objective:
-    """`asked` is a metric's name, or a scorer. `known` may hold a team's own metrics."""
+def decide(output: np.ndarray, scales: Any = 1.0) -> np.ndarray:
+    """The values, or the classes whose probability times their scale is highest."""
+    return output if output.ndim == 1 else (output * scales).argmax(axis=1)
+
+
+def objective_for(task: Task, asked: Any, labels: Sequence[Any] = ()) -> Objective:
+    """`asked` is a metric's name, a `Metric`, which may be a team's own, or a scorer."""
     if callable(asked):
         if not isinstance(asked, type(metrics.get_scorer("r2"))):
             raise InputError(
@@ -86,7 +91,9 @@ def objective_for(
             )
         name = getattr(asked._score_func, "__name__", "score")
         return _tried(Metric(name, task, asked._sign > 0), asked, np.asarray(labels))
-    metric = metric_for(task, asked and str(asked).removeprefix("neg_"), with_common(known))
+    metric = asked
+    if not isinstance(asked, Metric):
+        metric = metric_for(task, asked and str(asked).removeprefix("neg_"), with_common(METRICS))
     if find_metric(metric.name):
         return Objective(metric, metric.name in _OF_LABELS)
     scorer = _scorer_named([metric.name, *metric.aliases])

@@ -12,54 +12,29 @@ from ranking.catalogue import configurations, find_configuration
 from ranking.catalogue.calls import Module
 from ranking.catalogue.columns import Columns
 from ranking.catalogue.recipe import Recipe
-from ranking.fitting.brief import Brief
+from ranking.fitting.prior_knowledge import PriorKnowledge
+from ranking.fitting.training_data import TrainingData
+from ranking.fitting.trial import Candidate, SearchTrial
+from ranking.runner.dealing import FOLDS
 from ranking.tables import Table
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.families import family_for
 from ranking.vocabulary.tasks import Task
 
-# The weights of `worth`, set on development tables that the benchmark does not report.
-_APPETITE = 1.0
-_CLOSE = 0.04  # a candidate this much further behind the best is worth e times less
-_ALIKE = 0.5  # for each of its family that has been tried
-_IN_VAIN = 0.7  # for each try that did not help
-_THRIFT = 0.5
-_INFORMED = 1.5
+# The terms of `worth`, set on development tables that the benchmark does not report.
+_BASE_WORTH = 1.0
+_REGRET_SCALE = 0.04  # a candidate this much further behind the best is worth e times less
+_FAMILY_PENALTY = 0.5  # for each of its family that has been tried
+_NO_GAIN_PENALTY = 0.7  # for each trial that did not help
+_COST_EXPONENT = 0.5
+_WORTH_AFTER_A_BLEND = 1.5  # what is asked of a candidate once an earlier blend has been tried
 _LEAST_GAIN = 0.002
 
-_USUAL = "lightgbm-averaged"
+_USUAL = "lightgbm-single"
 _FREE_SECONDS = 0.3
 _OVERHEAD_SECONDS = 0.05
 _SECONDS_A_CELL = 1e-5  # in five folds, where no time is on record
 _LINEAR = {Task.CLASSIFICATION: "logistic-ridge", Task.REGRESSION: "ridge-tuned"}
-
-
-@dataclass(frozen=True)
-class Candidate:
-    name: str
-    family: str
-    recipe: Recipe
-    params: str = ""
-    is_foreign: bool = False  # not the catalogue's, so nothing is known of how it behaves
-    seconds: float = 0.0  # expected, for all five folds on one core
-
-    @property
-    def is_averaged(self) -> bool:
-        return self.recipe.model.maker.module == "ranking.catalogue.parts.averaging"
-
-    @property
-    def fits(self) -> int:
-        """How many fits on the whole table its folds come to."""
-        return 1 if self.is_averaged else 4
-
-
-@dataclass(frozen=True)
-class Step:
-    """What came of trying a candidate."""
-
-    candidate: Candidate
-    score: float | None  # by the guide; estimated for one that was dropped, None if it failed
-    gain: float  # the share by which the blend's loss fell
 
 
 @dataclass(frozen=True)
@@ -73,8 +48,8 @@ class Plan:
     blends: bool = True
 
     @classmethod
-    def of(cls, table: Table, brief: Brief, question: Question) -> Self:
-        offered = _offered(table, brief)
+    def of(cls, training: TrainingData, known: PriorKnowledge, question: Question) -> Self:
+        table, offered = training.table, _offered(training, known)
         families = {family_for(table.task, name).name for name in question.families}
         readable = {entry.name for entry in configurations(table.task) if entry.interpretable}
         candidates = {
@@ -82,85 +57,89 @@ class Plan:
             for name, each in offered.items()
             if (not families or each.family in families)
             and (not question.interpretable or name in readable)
-            and each.seconds / each.fits <= (question.max_fit_seconds or np.inf)
+            and each.seconds / _whole_fits(each) <= (question.max_fit_seconds or np.inf)
         }
         if not candidates:
             raise InputError("No known algorithm meets these filters on this table. Loosen them.")
-        wanted = dict.fromkeys([*brief.members, *(own.name for own in brief.recipes)])
+        by_name = {each.advised_as: name for name, each in candidates.items()}
+        by_name |= {name: name for name in candidates}
+        wanted = [*known.members, *(own.name for own in known.recipes)]
         return cls(
-            brief.prospects,
+            known.prospects,
             candidates,
             offered[_USUAL].seconds if _USUAL in offered else _guessed_seconds(table),
-            tuple(name for name in wanted if name in candidates),
-            bool(candidates.keys() & brief.members),
+            tuple(dict.fromkeys(by_name[name] for name in wanted if name in by_name)),
+            bool(by_name.keys() & known.members),
             question.top,
             blends=not question.interpretable,
         )
 
     def next(
-        self, steps: Sequence[Step], is_affordable: Callable[[Candidate], bool] = bool
+        self, trials: Sequence[SearchTrial], is_affordable: Callable[[Candidate], bool] = bool
     ) -> Candidate | None:
         """The candidate that is worth most for its cost, or None if none is worth its cost."""
-        tried = {step.candidate.name for step in steps}
-        scored = [step for step in steps if step.score is not None]
+        tried = {trial.name for trial in trials}
+        scored = [trial for trial in trials if trial.loss is not None]
         left = [c for name, c in self.candidates.items() if name not in tried and is_affordable(c)]
         if not left or len(scored) >= (self.most or np.inf):
             return None
-        if scored or self.is_informed:  # a team's recipe is of unknown cost, so it is never first
-            for name in self.leads:
-                if self.candidates[name] in left:
-                    return self.candidates[name]
-        scores = {step.candidate.name: step.score for step in steps if step.score is not None}
-        prospects = self.prospects.given(scores)
+        for lead in (self.candidates[name] for name in self.leads):
+            # A team's recipe is of unknown cost, so it is never first.
+            if lead in left and (scored or (self.is_informed and not lead.is_teams)):
+                return lead
+        losses = {trial.candidate.advised_as: trial.loss or 0.0 for trial in scored}
+        prospects = self.prospects.given(losses)
         regrets = {name: prospects.expected_regret(name) for name in prospects.names}
         unmet = float(np.quantile([*regrets.values()] or [0], 0.1))  # newer than the model
-        best = min((regrets.get(step.candidate.name, unmet) for step in scored), default=0.0)
-        families = [step.candidate.family for step in scored]
-        in_vain = sum(step.gain < _LEAST_GAIN for step in scored)
-
-        def effort(candidate: Candidate) -> float:
-            return candidate.seconds / (self.usual_seconds + _FREE_SECONDS)
+        best = min((regrets.get(name, unmet) for name in losses), default=0.0)
+        families = [trial.candidate.family for trial in scored]
+        without_gain = sum(trial.gain < _LEAST_GAIN for trial in scored)
 
         def worth(candidate: Candidate) -> float:
             """The logarithm of the gain expected, over the gain that would repay the effort."""
-            behind = (regrets.get(candidate.name, unmet) - best) / _CLOSE
-            alike = _ALIKE * families.count(candidate.family)
+            effort = candidate.seconds / (self.usual_seconds + _FREE_SECONDS)
             return (
-                _APPETITE
-                - behind
-                - alike
-                - _IN_VAIN * in_vain
-                - _THRIFT * np.log(effort(candidate))
+                _BASE_WORTH
+                - (regrets.get(candidate.advised_as, unmet) - best) / _REGRET_SCALE
+                - _FAMILY_PENALTY * families.count(candidate.family)
+                - _NO_GAIN_PENALTY * without_gain
+                - _COST_EXPONENT * np.log(effort)
             )
 
-        choice = max(left, key=worth)
-        needed = _INFORMED if self.is_informed else 0
-        return (
-            choice
-            if len(scored) < (1 if self.is_informed else 2) or worth(choice) > needed
-            else None
-        )
+        choice = max(left, key=lambda each: (bool(scored) or not each.is_teams, worth(each)))
+        fewest, needed = (1, _WORTH_AFTER_A_BLEND) if self.is_informed else (2, 0)
+        return choice if len(scored) < fewest or worth(choice) > needed else None
 
 
-def _offered(table: Table, brief: Brief) -> dict[str, Candidate]:
+def _offered(training: TrainingData, known: PriorKnowledge) -> dict[str, Candidate]:
     """All that can run here, by name."""
+    table, entries = training.table, configurations(training.table.task)
     shape = (table.rows, table.features.shape[1], len(table.classes))
+    averages = {entry.averaged_as for entry in entries}
     offered = {
-        entry.name: Candidate(entry.name, entry.family, entry.recipe)
-        for entry in configurations(table.task)
-        if not entry.obstacle(*shape) and not entry.recipe.install_command
+        e.name: Candidate(e.name, e.family, e.recipe, advised_as=e.averaged_as or e.name)
+        for e in entries
+        if not (e.name in averages or e.obstacle(*shape) or e.recipe.install_command)
+        and (e.abilities.weights or training.weights is None)
     }
-    for own in brief.recipes:
+    for own in known.recipes:
         entry = find_configuration(own.name, table.task)
         if entry is None or entry.recipe != own.recipe:
-            offered[own.name] = Candidate(own.name, own.family, own.recipe, own.params, True)
+            offered[own.name] = Candidate(
+                own.name, own.family, own.recipe, own.params, is_teams=True, advised_as=own.name
+            )
 
     def priced(each: Candidate) -> Candidate:
-        one = brief.prospects.seconds(each.name)
-        seconds = each.fits * one if one else _guessed_seconds(table)
+        one = known.prospects.seconds(each.advised_as)
+        seconds = _whole_fits(each) * one if one else _guessed_seconds(table)
         return replace(each, seconds=_OVERHEAD_SECONDS + seconds)
 
     return {name: priced(each) for name, each in offered.items()}
+
+
+def _whole_fits(candidate: Candidate) -> int:
+    """How many of the advice's fits its folds come to. A booster's folds are one averaged fit."""
+    return 1 if candidate.stops_early else FOLDS - 1
 
 
 def _guessed_seconds(table: Table) -> float:

@@ -10,7 +10,7 @@ DROPPED = "dropped"  # beside the statuses of a result: it was too far behind to
 
 
 @dataclass(frozen=True)
-class Entry:
+class LeaderboardRow:
     """One line of the leaderboard. Only an algorithm that finished has a score."""
 
     algorithm: str
@@ -24,13 +24,13 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Report:
+class FitReport:
     task: str
     metric: str
     higher_is_better: bool
     rows: int
     classes: tuple[str, ...] = ()
-    leaderboard: tuple[Entry, ...] = ()  # best first
+    leaderboard: tuple[LeaderboardRow, ...] = ()  # best first
     seconds: float = 0.0
     score: float | None = None  # of the whole model, on rows that had no say in choosing it
     low: float | None = None
@@ -41,16 +41,17 @@ class Report:
     calibration: tuple[tuple[float, float, int], ...] = ()  # predicted, observed, rows
     residuals: tuple[tuple[float, float], ...] = ()  # predicted, actual
     notes: tuple[str, ...] = ()
+    protocol: str = ""  # of the folds behind the scores
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         known = {f.name: _frozen(data[f.name]) for f in fields(cls) if f.name in data}
-        entries = tuple(Entry(**entry) for entry in data.get("leaderboard", ()))
+        entries = tuple(LeaderboardRow(**entry) for entry in data.get("leaderboard", ()))
         known["leaderboard"] = entries
         return cls(**known)
 
     @property
-    def members(self) -> list[Entry]:
+    def members(self) -> list[LeaderboardRow]:
         """Those that the model is made of, the weightiest first."""
         return sorted((e for e in self.leaderboard if e.weight), key=lambda entry: -entry.weight)
 

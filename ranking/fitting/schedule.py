@@ -1,15 +1,16 @@
-"""What fits into a budget. Only here has the clock a say: if it never binds, a seed fixes all."""
+"""What fits into a budget. If the budget never binds, the seed fixes the model."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from ranking.fitting.budget import Budget
-from ranking.fitting.entrant import Entrant
-from ranking.fitting.plan import Candidate
+from ranking.fitting.trial import Candidate, SearchTrial
+from ranking.runner.cross_fit import FoldData
 from ranking.tables import Table
 
 _SEARCH_SHARE = 0.97  # of the budget
-_FIRST_SHARE = 0.6  # of the time: the first entrant gets only as many folds as fit into it
+_FIRST_SHARE = 0.6  # of the time: the first trial gets only as many folds as fit into it
+_RECIPE_SHARE = 0.25  # of the budget, at most, for one of the team's own recipes
 _CELLS_A_SECOND = 700_000  # that one core can boost for enough rounds
 _TEXT_CELLS = 100  # what a text costs, in numbers
 _FEWEST_ROWS = 2000
@@ -29,25 +30,33 @@ class Schedule:
         seconds = self.budget.seconds
         return _SEARCH_SHARE * seconds - min(self.blending + self.refitting, seconds / 3)
 
-    def can_afford(self, candidate: Candidate, finished: Collection[Entrant]) -> bool:
+    def deadline_for(self, candidate: Candidate) -> float:
+        share = _RECIPE_SHARE if candidate.is_teams else 1
+        return min(self.deadline, self.budget.spent + share * self.budget.seconds)
+
+    def can_afford(self, candidate: Candidate, finished: Collection[SearchTrial]) -> bool:
         left = self.deadline - self.budget.spent
         if not finished:  # a booster can stop at any round, and another can do with one fold
             is_quick = candidate.seconds * self.share_of_rows < 2 * left
-            return left > 0 and (candidate.is_averaged or is_quick)
+            return left > 0 and (candidate.stops_early or is_quick)
         expected = sum(each.candidate.seconds for each in finished)
         return candidate.seconds * sum(each.elapsed for each in finished) / expected < left
 
-    def can_go_on(self, entrant: Entrant, folds: int, is_first: bool) -> bool:
+    def can_go_on(self, trial: SearchTrial, folds: int, deadline: float, is_first: bool) -> bool:
         """Whether there is time for its other folds or, if it is the first, for its next ones."""
-        done, start = len(entrant.parts), self.budget.spent - entrant.elapsed
-        if done % self.at_once:  # these were under way already
+        done, start = len(trial.fits), self.budget.spent - trial.elapsed
+        if done == folds or done % self.at_once:  # these were under way already
             return True
         wanted = min(folds, done + self.at_once) if is_first else folds
-        allowed = (self.deadline - start) * (_FIRST_SHARE if is_first else 1)
-        return entrant.elapsed * wanted / done < allowed
+        allowed = (deadline - start) * (_FIRST_SHARE if is_first else 1)
+        return trial.elapsed * wanted / done < allowed
 
-    def refit_seconds(self, entrant: Entrant) -> float:
-        return 1.5 * entrant.elapsed / -(-len(entrant.parts) // self.at_once)
+    def refit_seconds(self, trial: SearchTrial, data: FoldData) -> float:
+        """A booster's folds are its model, unless they go forward and so lack the latest rows."""
+        if data.stops_on_held_rows(trial.candidate.recipe):
+            return 0.0
+        rounds = -(-len(trial.fits) // self.at_once)
+        return 1e-9 + trial.elapsed * (1.8 if trial.candidate.stops_early else 1.5 / rounds)
 
 
 def sample_size(table: Table, budget: Budget) -> int | None:

@@ -6,14 +6,13 @@ A file may name nothing else but estimators of trusted libraries, and the few th
 
 import io
 import json
-import sys
 import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict
-from importlib import import_module, metadata
+from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,35 +22,40 @@ from boltons.fileutils import atomic_save
 
 from ranking.catalogue.custom import parts
 from ranking.catalogue.custom.names import OWN
-from ranking.catalogue.packages import distribution_of
+from ranking.catalogue.packages import distribution_of, version_of
 from ranking.catalogue.parts import features, rich
 from ranking.fitting import blend
-from ranking.fitting.model import Fitted
-from ranking.fitting.report import Report
+from ranking.fitting.predictor import Predictor
+from ranking.fitting.report import FitReport
 from ranking.fitting.trust import OURS, require_trusted
+from ranking.runner.out_of_fold import OutOfFold
 from ranking.tables import Layout
 from ranking.vocabulary.errors import InputError
 
 FORMAT = "autogrd-model"
-VERSION = 1
+VERSION = 2
+# A file may unpack to this many times its own size, or to `MAX_BYTES_AT_ANY_RATIO`.
+MAX_RATIO = 100
+MAX_BYTES_AT_ANY_RATIO = 64 << 20
 
-_MANIFEST, _SCHEMA = "model.json", "schema.json"
+_MANIFEST, _SCHEMA, _OUT_OF_FOLD = "model.json", "schema.json", "out_of_fold.npz"
 _ALWAYS_NAMED = ("autogrd", "numpy", "pandas", "scipy", "sklearn", "skops")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, KeyError, ValueError)
 
 
-def save(fitted: Fitted, path: str | Path) -> None:
+def save(fitted: Predictor, path: str | Path) -> None:
     """Whole or not at all: a file that is already there stays until the new one is complete."""
     with atomic_save(str(path), overwrite_part=True) as file:
         write(fitted, file)
 
 
-def write(fitted: Fitted, file: IO[bytes]) -> None:
+def write(fitted: Predictor, file: IO[bytes]) -> None:
+    """To an empty `file`."""
     entries, packages = _dumped(fitted.blend)
     manifest = {
         "format": FORMAT,
         "version": VERSION,
-        "libraries": {name: _version_of(name) for name in sorted({*_ALWAYS_NAMED, *packages})},
+        "libraries": {name: version_of(name) for name in sorted({*_ALWAYS_NAMED, *packages})},
         "layout": fitted.layout.to_json(),
         "report": asdict(fitted.full_report()),
         "code": fitted.code,
@@ -59,17 +63,31 @@ def write(fitted: Fitted, file: IO[bytes]) -> None:
     }
     with suppress(Exception):  # a team's pipeline may take no gaps
         manifest["check"] = _on_an_empty_row(fitted)
-    _zip({_MANIFEST: json.dumps(manifest).encode(), **entries}, file, zipfile.ZIP_DEFLATED)
+    if found := fitted.out_of_fold:
+        arrays = {name: getattr(found, name) for name in ("rows", "fold", "truth", "predictions")}
+        np.savez(packed := io.BytesIO(), **arrays)
+        entries[_OUT_OF_FOLD] = packed.getvalue()
+    entries = {_MANIFEST: json.dumps(manifest).encode(), **entries}
+    if _unpacks_too_far(_zip(entries, file, zipfile.ZIP_DEFLATED), file.tell() // 2):
+        file.truncate(file.seek(0))  # or `load` would refuse it
+        _zip(entries, file, zipfile.ZIP_STORED)
 
 
-def load(file: str | Path | IO[bytes], name: str = "The file") -> Fitted:
+def load(file: str | Path | IO[bytes], name: str = "The file") -> Predictor:
     try:
         with zipfile.ZipFile(file) as archive:
+            if _unpacks_too_far(archive.infolist(), archive.start_dir):
+                raise InputError(
+                    f"{name} would unpack to over {MAX_RATIO} times its size, which is the limit. "
+                    "If you trust it, unzip it and zip it again without compression."
+                )
             manifest = json.loads(archive.read(_MANIFEST))
             if not isinstance(manifest, dict) or manifest["format"] != FORMAT:
                 raise ValueError
             version, libraries = int(manifest["version"]), dict(manifest["libraries"])
             entries = {entry: archive.read(entry) for entry in archive.namelist()}
+    except InputError:
+        raise
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror or error}.") from None
     except (*_DAMAGE, TypeError, RuntimeError):
@@ -80,8 +98,13 @@ def load(file: str | Path | IO[bytes], name: str = "The file") -> Fitted:
     if version > VERSION:
         raise InputError(f"{name} is of format {version}, which is newer. Upgrade autogrd.")
     try:
-        layout, report = Layout.from_json(manifest["layout"]), Report.from_json(manifest["report"])
-        fitted = Fitted(layout, _loaded(entries), report, manifest["code"])
+        layout, report = (
+            Layout.from_json(manifest["layout"]),
+            FitReport.from_json(manifest["report"]),
+        )
+        packed = entries.pop(_OUT_OF_FOLD, None)
+        found = OutOfFold(**np.load(io.BytesIO(packed))) if packed else None
+        fitted = Predictor(layout, _loaded(entries), report, manifest["code"], found)
         # Libraries do not promise to read each other's versions, and may misread them in silence.
         if (check := manifest["check"]) and not np.allclose(_on_an_empty_row(fitted), check, 1e-4):
             raise ValueError("it no longer predicts what it did")
@@ -92,6 +115,17 @@ def load(file: str | Path | IO[bytes], name: str = "The file") -> Fitted:
     return fitted
 
 
+def dumps(value: Any) -> bytes:
+    """Fitted estimators and plain values, in the same form as a model."""
+    _zip(_dumped(value)[0], packed := io.BytesIO(), zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def loads(packed: bytes) -> Any:
+    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+        return _loaded({entry: archive.read(entry) for entry in archive.namelist()})
+
+
 def obstacle_to_saving(model: Any) -> str | None:
     try:
         _loaded(_dumped(model)[0])
@@ -100,7 +134,13 @@ def obstacle_to_saving(model: Any) -> str | None:
     return None
 
 
-def _on_an_empty_row(fitted: Fitted) -> list[float]:
+def _unpacks_too_far(entries: list[zipfile.ZipInfo], file_size: int) -> bool:
+    """By the sizes that the zip states: no entry is read past its own."""
+    size = sum(entry.file_size for entry in entries)
+    return size > max(MAX_BYTES_AT_ANY_RATIO, MAX_RATIO * file_size)
+
+
+def _on_an_empty_row(fitted: Predictor) -> list[float]:
     row = pd.DataFrame({name: [None] for name in fitted.layout.features})
     return fitted.blend.output(fitted.layout.parse(row)).ravel().tolist()
 
@@ -156,10 +196,11 @@ def _renamed(schema: bytes, module_of: Callable[[str, str], str]) -> bytes:
     return json.dumps(json.loads(schema, object_hook=rename)).encode()
 
 
-def _zip(entries: Mapping[str, bytes], file: IO[bytes], compression: int) -> None:
+def _zip(entries: Mapping[str, bytes], file: IO[bytes], compression: int) -> list[zipfile.ZipInfo]:
     with zipfile.ZipFile(file, "w", compression, compresslevel=1) as archive:
         for name, content in entries.items():
             archive.writestr(name, content)
+    return archive.infolist()
 
 
 def _skops() -> Any:
@@ -167,20 +208,11 @@ def _skops() -> Any:
     return import_module("skops.io")
 
 
-def _version_of(package: str) -> str | None:
-    with suppress(ImportError, AttributeError):  # PackageNotFoundError is an ImportError
-        return metadata.version(package) if package == OURS else import_module(package).__version__
-    return None
-
-
 def _remedy(libraries: Mapping[str, Any]) -> str:
     """A name in a file must not make anything be imported."""
     differing = []
     for package, version in libraries.items():
-        try:
-            here = metadata.version(distribution_of(package))
-        except (metadata.PackageNotFoundError, ValueError):
-            here = getattr(sys.modules.get(package), "__version__", "absent")
+        here = version_of(package) or "absent"
         if version and version != here:
             differing.append(f"{distribution_of(package)} {version} (here {here})")
     if not differing:

@@ -4,7 +4,6 @@ The values equal scikit-learn's. Its input checks take ten times longer than the
 matters when a dozen probes are scored in six metrics.
 """
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -56,21 +55,6 @@ def regression_scores(
         mse, variance = mean(errors**2), mean((truth - mean(truth)) ** 2)
         scores = {"mse": mse, "rmse": np.sqrt(mse), "mae": mean(np.abs(errors))}
         return _finite({**scores, "r2": 1 - mse / variance})
-
-
-def mean_scores(folds: Sequence[dict[str, float]]) -> dict[str, float]:
-    """Each metric's mean over the folds in which it is defined."""
-    names = dict.fromkeys(name for fold in folds for name in fold)
-    means = {name: np.mean([fold[name] for fold in folds if name in fold]) for name in names}
-    # Rounded, so that the same hits spread differently over the folds are a tie.
-    return {name: float(f"{mean:.12g}") for name, mean in means.items()}
-
-
-def spread_probabilities(known: np.ndarray, probabilities: np.ndarray, classes: int) -> np.ndarray:
-    """One column per class, with zeros for the classes that the model never saw."""
-    full = np.zeros((len(probabilities), classes))
-    full[:, known] = probabilities
-    return full
 
 
 def _areas(positive: np.ndarray, score: np.ndarray, weights: np.ndarray) -> tuple[float, float]:

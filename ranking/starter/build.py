@@ -56,7 +56,7 @@ def measure_results(
     """Run what the workbench lacks, so a new entry costs only itself."""
     table = item.read()
     runs = bench.get("results", item.name) or {}
-    runner = Runner(table, _LIMITS, sandbox, item.folds(table))
+    runner = Runner(table, _LIMITS, sandbox, item.splitter(table))
     for entry in item.entries(table):
         wanted = entry.name not in runs and (not only or entry.name in only)
         if wanted and not entry.recipe.install_command:

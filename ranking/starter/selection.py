@@ -9,7 +9,8 @@ import numpy as np
 
 from ranking.catalogue import Configuration, configurations
 from ranking.catalogue.columns import Columns
-from ranking.runner.folds import Fold, make_folds, runner_folds
+from ranking.runner.dealing import FOLDS, SEED
+from ranking.runner.folds import SMALL_TABLE, Splitter, make_folds
 from ranking.runner.run import PROTOCOL
 from ranking.tables import ReadOptions, Table, read_table
 from ranking.tables.index import IndexEntry
@@ -44,14 +45,18 @@ class Selected:
         table = read_table(self.entry.file, options, max_rows=self.rows)
         return replace(table, rows=len(table.target))
 
-    def folds(self, table: Table) -> list[Fold]:
-        if self.protocol == PROTOCOL:
-            return runner_folds(table)
-        return make_folds(table, np.arange(table.rows), 3, seed=1)[-1:]
+    def splitter(self, table: Table) -> Splitter:
+        """The pack has fewer folds on its larger tables, since it runs every entry on each."""
+        rows = np.arange(table.rows)
+        if self.protocol == HOLDOUT:
+            return Splitter(HOLDOUT, tuple(make_folds(table, rows, 3, seed=1)[-1:]))
+        count = FOLDS if table.rows <= SMALL_TABLE else 3
+        return Splitter(PROTOCOL, tuple(make_folds(table, rows, count, SEED)))
 
     def entries(self, table: Table) -> list[Configuration]:
         shape = (table.rows, table.features.shape[1], len(table.classes))
-        able = [entry for entry in configurations(table.task) if not entry.obstacle(*shape)]
+        advised = (entry for entry in configurations(table.task) if not entry.averaged_as)
+        able = [entry for entry in advised if not entry.obstacle(*shape)]
         if self.protocol == PROTOCOL:
             return able
         plain = _CONTENDERS if self.rows <= LARGE_ROWS else _AT_ANY_SIZE

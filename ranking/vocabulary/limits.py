@@ -15,6 +15,7 @@ class Limits:
     classes: int = 1_000
     evaluations: int = 100_000  # in one request or file
     algorithms: int = 2_000  # that a team adds
+    fit_cache_bytes: int = 2**30  # of out-of-fold predictions that a server keeps
 
     @classmethod
     def from_environment(cls) -> "Limits":

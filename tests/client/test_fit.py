@@ -128,9 +128,11 @@ def test_the_estimators_work_in_a_pipeline_and_in_cross_validate():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["AutoGRDClassifier", "AutoGRDRegressor"])
-def test_the_estimators_pass_scikit_learns_checks(name):
-    """With the least budget, since the checks make some eighty fits."""
-    checks = check_estimator(getattr(autogrd, name)(budget=AT_ONCE), on_skip=None, on_fail=None)
+def test_the_estimators_pass_scikit_learns_checks(name, monkeypatch):
+    """With two members, and a clock that stands still: the checks make some eighty fits."""
+    monkeypatch.setattr("ranking.fitting.budget.Budget.spent", 0.0)
+    model = getattr(autogrd, name)(budget=3, threads=1, top=2)
+    checks = check_estimator(model, on_skip=None, on_fail=None)
     assert not {c["check_name"]: c["exception"] for c in checks if c["status"] == "failed"}
 
 

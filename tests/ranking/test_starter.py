@@ -55,7 +55,7 @@ def test_every_entry_of_the_catalogue_has_scores_on_many_groups(task):
 
     groups = Counter(algorithm for algorithm, _ in scored)
 
-    assert groups.keys() == {entry.name for entry in configurations(task)}
+    assert groups.keys() == {entry.averaged_as or entry.name for entry in configurations(task)}
     assert min(groups.values()) >= 15
 
 

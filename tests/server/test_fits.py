@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from sklearn.linear_model import LogisticRegression
 
 from autogrd_kb.evaluations.models import Evaluation
+from autogrd_kb.fit_cache.models import CachedFit
 from autogrd_kb.fits import work
 from autogrd_kb.fits.models import FittedModel, Prediction
 from autogrd_kb.fits.predictions import start_prediction
@@ -14,11 +15,16 @@ from autogrd_kb.jobs.models import Job
 from ranking.catalogue.custom.capture import capture
 from ranking.catalogue.custom.codec import recipe_to_json
 from ranking.fitting import storage
+from ranking.runner.cross_fit import FoldData
 from tests.harness.contributions import table_csv
 from tests.harness.inline import run_jobs
 from tests.server.cast import expect
 
 AT_ONCE = 1e-9  # a budget that leaves only the quick linear model, on any machine
+
+
+def only(name):
+    return lambda plan, trials, *_: None if trials else plan.candidates[name]
 
 
 def start(person, dataset, **asked):
@@ -97,14 +103,39 @@ def test_the_next_snapshot_starts_from_the_last_blend_unless_that_is_private(own
     assert owner.read(f"datasets/{following}/fit/")["members"] == []
 
 
-def test_the_champions_settings_and_the_teams_recipes_are_planned(owner, dataset):
+def test_a_recipe_is_planned_only_where_it_has_earned_a_place(owner, dataset):
+    def planned():
+        return {each["name"]: each for each in owner.read(f"datasets/{dataset}/fit/")["recipes"]}
+
     recipe = recipe_to_json(capture(LogisticRegression(C=7)))
     expect(owner.post("algorithms/", {"name": "house-model", "recipe": recipe}), 201)
     owner.submit(dataset, {"lightgbm": 0.9}, params={"num_leaves": 23})
-    owner.submit(dataset, {"knn": 0.7})
-    champion, registered = owner.read(f"datasets/{dataset}/fit/")["recipes"]
-    assert (champion["name"], champion["params"]) == ("lightgbm", '{"num_leaves":23}')
-    assert (registered["name"], registered["recipe"]) == ("house-model", recipe)
+    owner.submit(dataset, {"house-model": 0.7}, params={"version": 1})
+    assert {name: each["params"] for name, each in planned().items()} == {
+        "lightgbm": '{"num_leaves":23}'
+    }
+    owner.submit(dataset, {"house-model": 0.8}, params={"version": 1}, protocol="by month")
+    assert planned()["house-model"]["recipe"] == recipe
+
+
+def test_fit_and_verify_share_a_leaderboard_and_repeat_no_run(owner, table, monkeypatch, settings):
+    monkeypatch.setattr("ranking.fitting.plan.Plan.next", only("lightgbm-single"))
+    first = build(owner, table, budget=3600)
+    expect(owner.post(f"datasets/{table}/verify/", {"algorithms": ["logistic-ridge"]}), 202)
+    run_jobs("evaluate")
+    stored = owner.list("evaluations/", dataset=table, metric="accuracy")
+    assert [each["protocol"] for each in stored] == ["autogrd-cv"] * 2
+
+    monkeypatch.setattr(FoldData, "fit", None)
+    second = build(owner, table, budget=3600, metric="mcc")
+    assert (first["state"], second["state"]) == ("ready", "ready")
+    assert [row["status"] for row in second["report"]["leaderboard"]] == ["ok"]
+    assert owner.list("evaluations/", dataset=table, metric="accuracy") == stored
+
+    newest, oldest = CachedFit.objects.order_by("-used_at")
+    settings.FIT_CACHE_BYTES = newest.size + oldest.size - 1
+    build(owner, table, budget=3600, metric="f1")
+    assert list(CachedFit.objects.all()) == [newest]
 
 
 @pytest.mark.parametrize(

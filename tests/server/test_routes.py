@@ -16,7 +16,7 @@ from autogrd_kb.advice.models import TrainedModel
 from autogrd_kb.evaluations.models import Algorithm, Metric
 from autogrd_kb.fits.models import FitState, FittedModel
 from autogrd_kb.webhooks.models import Webhook
-from ranking.fitting.report import Report
+from ranking.fitting.report import FitReport
 from tests.harness.contributions import table_csv
 from tests.harness.inline import run_jobs
 from tests.server.cast import expect
@@ -100,7 +100,7 @@ def built_model(owner, dataset):
         metric=Metric.objects.get(name="accuracy"),
         budget=1,
         state=FitState.READY,
-        report=asdict(Report("classification", "accuracy", True, 80, score=0.8)),
+        report=asdict(FitReport("classification", "accuracy", True, 80, score=0.8)),
         code="model = None",
         file=SimpleUploadedFile("model", b"a model"),
     )

@@ -15,9 +15,9 @@ from autogrd_kb.api.endpoints.jobs import JobSerializer
 from autogrd_kb.api.fields import FiniteFloatField, IdFilter, Input, described
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.evaluations.names import metric_named
-from autogrd_kb.fits.briefs import brief_for
 from autogrd_kb.fits.builds import MAX_BUDGET, delete_fit, open_file, require_built, start_fit
 from autogrd_kb.fits.models import FittedModel
+from autogrd_kb.fits.prior_knowledge import knowledge_for
 
 
 class FitPlanQuery(Input):
@@ -53,13 +53,13 @@ class DatasetFitActions(Endpoint):
 
     @extend_schema(parameters=[FitPlanQuery], responses={200: OpenApiTypes.OBJECT})
     @fit.mapping.get
-    def brief(self, request: Request, pk: str) -> Response:
+    def prior_knowledge(self, request: Request, pk: str) -> Response:
         """What the client plans from when it fits a table that was not uploaded."""
         dataset, asked = self.get_object(), FitPlanQuery.read(request.query_params.dict())
         require_ready(dataset)
         metric = metric_named(dataset.task, asked.get("metric"))
-        brief = brief_for(dataset, metric).to_json()
-        return Response(brief | {"metric": asdict(metric.definition)})
+        known = knowledge_for(dataset, metric).to_json()
+        return Response(known | {"metric": asdict(metric.definition)})
 
 
 class FitSerializer(serializers.ModelSerializer):

@@ -4,32 +4,14 @@ import keyword
 from typing import Any
 
 from ranking.catalogue.calls import Module, Name, build
-from ranking.catalogue.libraries import (
-    averaging,
-    boosting,
-    cat_boosting,
-    compose,
-    labels,
-    penalties,
-    pipeline,
-    rich,
-)
+from ranking.catalogue.libraries import OWN_PARTS, compose, package_for, pipeline
 from ranking.catalogue.packages import install_command
 
 numpy = Module("numpy")
 parts = Module("ranking.catalogue.custom.parts")
 
 # Stored as `autogrd.NAME`, wherever the class lives. A name that was released must stay.
-OWN = {
-    f"autogrd.{part.name}": part
-    for part in (
-        *(labels.AnyLabels, labels.Calibrated, labels.PLSDiscriminant, rich.RichColumns),
-        *(averaging.AveragedClassifier, averaging.AveragedRegressor),
-        *(cat_boosting.CatBoostedClassifier, cat_boosting.CatBoostedRegressor),
-        *(penalties.lasso_logistic, penalties.tuned_elastic_net),
-        *(boosting.BoostedClassifier, boosting.BoostedRegressor, parts.with_output),
-    )
-}
+OWN = {f"autogrd.{part.name}": part for part in (*OWN_PARTS, parts.with_output)}
 SELECTOR = compose.make_column_selector
 SLICE, MISSING = Name("builtins", "slice"), Name("pandas", "NA")
 # These only put their arguments together.
@@ -67,8 +49,7 @@ def package_of(name: Name) -> str:
 
 
 def is_installed(name: Name) -> bool:
-    library = "catboost" if name.module == cat_boosting.CatBoostedRegressor.module else None
-    return not install_command([library or package_of(name)])
+    return not install_command([package_for(name)])
 
 
 def class_of(name: Name) -> Any:

@@ -5,7 +5,11 @@ from typing import Any, Self
 import lightgbm
 import numpy as np
 
-from ranking.catalogue.parts.early_stopping import Stopped, StoppedClassifier, StoppedRegressor
+from ranking.catalogue.parts.early_stopping import (
+    EarlyStopping,
+    EarlyStoppingClassifier,
+    EarlyStoppingRegressor,
+)
 
 
 def _with_empty_row(X: Any, y: Any, weights: Any) -> tuple[Any, ...]:
@@ -18,7 +22,7 @@ def _with_empty_row(X: Any, y: Any, weights: Any) -> tuple[Any, ...]:
     return np.vstack([X, gaps]), np.append(y, y[0]), np.append(weights, 0)
 
 
-class Boosting(Stopped):
+class Boosting(EarlyStopping):
     """The settings have LightGBM's names. `patience` is how many rounds may pass without a gain."""
 
     def __init__(
@@ -36,7 +40,9 @@ class Boosting(Stopped):
         loss: str = "plain",
         n_jobs: int = 1,
         random_state: int = 0,
+        validation_fraction: float | None = None,
     ) -> None:
+        self.validation_fraction = validation_fraction
         self.rounds, self.patience, self.learning_rate = rounds, patience, learning_rate
         self.num_leaves, self.min_child_samples = num_leaves, min_child_samples
         self.subsample = subsample
@@ -45,7 +51,7 @@ class Boosting(Stopped):
         self.n_jobs, self.random_state = n_jobs, random_state
 
     def _boost(self, train: Any, held: Any, should_stop: Any, classes: int) -> Self:
-        ours = ("rounds", "patience", "loss")
+        ours = ("rounds", "patience", "loss", "validation_fraction")
         settings = {name: value for name, value in self.get_params().items() if name not in ours}
         if classes > 2:
             settings |= {"objective": "multiclass", "num_class": classes}
@@ -87,9 +93,9 @@ class Boosting(Stopped):
         return self.booster_.predict(np.asarray(X), 0, self.rounds_, num_threads=self.n_jobs)
 
 
-class BoostedClassifier(Boosting, StoppedClassifier):
+class BoostedClassifier(Boosting, EarlyStoppingClassifier):
     pass
 
 
-class BoostedRegressor(Boosting, StoppedRegressor):
+class BoostedRegressor(Boosting, EarlyStoppingRegressor):
     pass

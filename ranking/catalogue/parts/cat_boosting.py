@@ -6,10 +6,14 @@ from typing import Any, Self
 import catboost
 import numpy as np
 
-from ranking.catalogue.parts.early_stopping import Stopped, StoppedClassifier, StoppedRegressor
+from ranking.catalogue.parts.early_stopping import (
+    EarlyStopping,
+    EarlyStoppingClassifier,
+    EarlyStoppingRegressor,
+)
 
 
-class CatBoosting(Stopped):
+class CatBoosting(EarlyStopping):
     def __init__(
         self,
         rounds: int = 1000,
@@ -18,7 +22,9 @@ class CatBoosting(Stopped):
         depth: int = 6,
         n_jobs: int = 1,
         random_state: int = 0,
+        validation_fraction: float | None = None,
     ) -> None:
+        self.validation_fraction = validation_fraction
         self.rounds, self.patience, self.learning_rate = rounds, patience, learning_rate
         self.depth, self.n_jobs, self.random_state = depth, n_jobs, random_state
 
@@ -48,9 +54,9 @@ class CatBoosting(Stopped):
         return self.booster_.predict(np.asarray(X), self.kind_, 0, rounds, self.n_jobs)
 
 
-class CatBoostedClassifier(CatBoosting, StoppedClassifier):
+class CatBoostedClassifier(CatBoosting, EarlyStoppingClassifier):
     pass
 
 
-class CatBoostedRegressor(CatBoosting, StoppedRegressor):
+class CatBoostedRegressor(CatBoosting, EarlyStoppingRegressor):
     pass

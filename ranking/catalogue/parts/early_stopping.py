@@ -3,16 +3,42 @@
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
+from ranking.catalogue.parts.features import inner_folds
 
-class Stopped(BaseEstimator):
+
+class EarlyStopping(BaseEstimator):
     """`fit` takes `held`, the (X, y, weights) to stop on, and `should_stop`, asked each round.
 
+    Without `held`, it sets aside a `validation_fraction` of its rows, or else runs every round.
     It leaves `curve_`, the held loss after each round, and `rounds_`, how many of them predict.
     """
 
     loss = "plain"  # or "balanced" for classes, or "tweedie" for amounts and counts
+    validation_fraction: float | None = None
+
+    def _split(self, X: Any, y: Any, weights: Any, held: Any) -> tuple[Any, Any]:
+        """The rows to learn from, and those to stop on. A group is on one side only."""
+        y, weights = np.asarray(y), None if weights is None else np.asarray(weights, float)
+        if held is not None or not self.validation_fraction or len(y) < 4:
+            return (X, y, weights), held
+        has_groups = isinstance(X, pd.DataFrame) and X.index.name == "group"
+        strata = y if y.dtype.kind == "f" else pd.factorize(y)[0]
+        count = round(1 / self.validation_fraction)
+        stopping = inner_folds(X.index if has_groups else pd.RangeIndex(len(y)), strata, count)[0][
+            1
+        ]
+        learning = ~np.isin(np.arange(len(y)), stopping)
+        if hasattr(self, "classes_"):  # a class of one row must be learned
+            learning |= ~np.isin(y, y[learning])
+        X = np.asarray(X)
+        train, held = (
+            (X[rows], y[rows], None if weights is None else weights[rows])
+            for rows in (learning, ~learning)
+        )
+        return train, held
 
     def _boost(self, train: Any, held: Any, should_stop: Any, classes: int) -> Self:
         raise NotImplementedError
@@ -21,7 +47,7 @@ class Stopped(BaseEstimator):
         raise NotImplementedError
 
 
-class StoppedClassifier(ClassifierMixin, Stopped):
+class EarlyStoppingClassifier(ClassifierMixin, EarlyStopping):
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, held: Any = None, should_stop: Any = None
     ) -> Self:
@@ -34,8 +60,8 @@ class StoppedClassifier(ClassifierMixin, Stopped):
             codes = np.searchsorted(self.classes_, np.asarray(y)[known])
             return np.asarray(X)[known], codes, weights if weights is None else weights[known]
 
-        weights = None if sample_weight is None else np.asarray(sample_weight, float)
-        return self._boost(coded(X, y, weights), held and coded(*held), should_stop, len(counts))
+        train, held = self._split(X, y, sample_weight, held)
+        return self._boost(coded(*train), held and coded(*held), should_stop, len(counts))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         output = self._output(X)
@@ -47,7 +73,7 @@ class StoppedClassifier(ClassifierMixin, Stopped):
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
 
-class StoppedRegressor(RegressorMixin, Stopped):
+class EarlyStoppingRegressor(RegressorMixin, EarlyStopping):
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, held: Any = None, should_stop: Any = None
     ) -> Self:
@@ -59,7 +85,8 @@ class StoppedRegressor(RegressorMixin, Stopped):
         def scaled(X: Any, y: Any, weights: Any) -> tuple[Any, ...]:
             return X, (np.asarray(y, float) - self.origin_) / self.unit_, weights
 
-        return self._boost(scaled(X, y, sample_weight), held and scaled(*held), should_stop, 0)
+        train, held = self._split(X, y, sample_weight, held)
+        return self._boost(scaled(*train), held and scaled(*held), should_stop, 0)
 
     def predict(self, X: Any) -> np.ndarray:
         return self.origin_ + self.unit_ * self._output(X)

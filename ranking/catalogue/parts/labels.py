@@ -66,7 +66,10 @@ class Calibrated(ClassifierMixin, BaseEstimator):
     def _logits(self, model: Any, X: Any) -> np.ndarray:
         if not hasattr(model, "decision_function"):
             return np.log(model.predict_proba(X) + 0.005)
-        scores = model.decision_function(X)
+        # An SVM makes a column for each pair of classes on the way.
+        step = max(1, 20_000_000 // len(self.classes_) ** 2)
+        pieces = (X[start : start + step] for start in range(0, X.shape[0], step))
+        scores = np.concatenate([model.decision_function(piece) for piece in pieces])
         return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
 
     def predict_proba(self, X: Any) -> np.ndarray:

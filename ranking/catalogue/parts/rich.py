@@ -119,16 +119,27 @@ class RichColumns(TransformerMixin, BaseEstimator):
         kinds: dict[str, Any] = {"level": Levels, "text": Words}
         self.encoders_ = {n: kinds[k]() for n, c in X.items() if (k := column_kind(c)) in kinds}
         encoded = [each.fit_transform(X[n], outputs, folds) for n, each in self.encoders_.items()]
+        names = [name for name, _ in self._numbers(X.iloc[:0])]
+        for name, block in zip(self.encoders_, encoded, strict=True):
+            names += [f"{name} {place}" for place in range(block.shape[1])]
+        self.names_ = json.dumps(names)
         return self._joined(X, encoded)
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         return self._joined(X, [each.transform(X[name]) for name, each in self.encoders_.items()])
 
-    def _joined(self, X: pd.DataFrame, encoded: list[np.ndarray]) -> pd.DataFrame:
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        return np.array(json.loads(self.names_), object)
+
+    def _numbers(self, X: pd.DataFrame) -> list[tuple[str, np.ndarray]]:
         parts = ("month", "day_of_week", "hour", "day_of_year")
-        numbers = [bounded(column) for _, column in X.items() if column_kind(column) == "number"]
-        dates = [date_parts(c, parts) for _, c in X.items() if column_kind(c) == "date"]
-        numbers += [values for date in dates for values in date.values()]
-        numbers += [one["days"] - other["days"] for one, other in combinations(dates[:4], 2)]
+        numbers = [(n, bounded(c)) for n, c in X.items() if column_kind(c) == "number"]
+        dates = {n: date_parts(c, parts) for n, c in X.items() if column_kind(c) == "date"}
+        numbers += [(f"{n} {part}", v) for n, date in dates.items() for part, v in date.items()]
+        pairs = combinations(list(dates)[:4], 2)
+        return numbers + [(f"{a} - {b}", dates[a]["days"] - dates[b]["days"]) for a, b in pairs]
+
+    def _joined(self, X: pd.DataFrame, encoded: list[np.ndarray]) -> pd.DataFrame:
+        numbers = (values for _, values in self._numbers(X))
         blocks = [block.reshape(len(X), -1) for block in (*numbers, *encoded)]
         return pd.DataFrame(np.hstack(blocks, dtype=np.float32), X.index, copy=False)

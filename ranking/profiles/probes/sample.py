@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from ranking.profiles.encoding import Encoded, standardise
 from ranking.profiles.probes.trees import binned
-from ranking.runner.folds import Fold
+from ranking.runner.dealing import Fold
 
 Predictor = Callable[[np.ndarray, np.ndarray], np.ndarray]  # (train, test) -> (test, outputs)
 

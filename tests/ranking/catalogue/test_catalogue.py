@@ -13,8 +13,6 @@ from tests.ranking.frames import awkward_frame, shaped, table_of
 
 ENTRIES = [(task, entry.name) for task in Task for entry in configurations(task)]
 # scikit-learn's networks take weights from 1.7 on, so they may do either.
-UNWEIGHTED = {"lda-shrinkage", "pls-discriminant", "knn-close", "stack-light", "gp-matern"}
-UNWEIGHTED |= {"bayesian-sparse", "glm-lasso", "stack-diverse"}
 NETWORKS = {"mlp-small", "mlp-deep"}
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -36,6 +34,7 @@ def test_every_entry_learns_an_awkward_frame_and_its_code_is_the_same_model(task
 
         assert is_classifier(model) == (task == Task.CLASSIFICATION)
         assert model.score(X, y) > 0.6
+        assert len(model[:-1].get_feature_names_out()) == model[:-1].transform(X).shape[1]
         np.testing.assert_array_equal(model.predict(unseen), pasted["model"].predict(unseen))
         if task == Task.CLASSIFICATION:
             np.testing.assert_allclose(model.predict_proba(unseen).sum(axis=1), 1, rtol=1e-5)
@@ -47,14 +46,16 @@ def test_every_entry_follows_the_rows_that_weigh_more_or_says_that_it_cannot(tas
     trusted = np.arange(200) % 2 == 0
     frame = shaped(lambda a, *_: np.where(trusted, a, -a), 200)
     X, y = frame.drop(columns="y"), frame["y"] > 0 if task == Task.CLASSIFICATION else frame["y"]
-    model = find_configuration(name, task).estimator()
+    entry = find_configuration(name, task)
+    model = entry.estimator()
 
     try:
         model.fit(X, y, sample_weight=np.where(trusted, 2, 0.01))
     except ValueError as refusal:
-        assert name in UNWEIGHTED | NETWORKS and "cannot take sample_weight" in str(refusal)
+        assert not entry.abilities.weights or name in NETWORKS
+        assert "cannot take sample_weight" in str(refusal)
     else:
-        assert name not in UNWEIGHTED
+        assert entry.abilities.weights
         new = X.assign(b=X["c"], c=X["b"])
         if (task, name) == (Task.REGRESSION, "extra-trees-deep"):  # each row has its own leaf
             assert (model.predict(new) != model.fit(X, y).predict(new)).any()

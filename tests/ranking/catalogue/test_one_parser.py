@@ -12,7 +12,8 @@ from sklearn.dummy import DummyClassifier
 from ranking.catalogue.calls import Name
 from ranking.catalogue.estimator import code, estimator
 from ranking.catalogue.recipe import Columns, Recipe
-from ranking.runner.cross_validation import CrossValidation
+from ranking.runner.cross_fit import FoldData, cross_fit
+from ranking.runner.folds import Splitter
 from ranking.tables import Layout, ReadOptions, read_chunks, read_table
 
 ROWS = 40
@@ -85,7 +86,7 @@ def test_all_four_see_the_matrix_of_the_true_values(seed, tmp_path):
     layout = Layout.from_json(json.loads(json.dumps(table.layout.to_json(), sort_keys=True)))
     SEEN.clear()
     everything = np.arange(len(table.target))
-    CrossValidation(table, [(everything, everything)])(("spy", recipe))
+    cross_fit(recipe, FoldData(table, Splitter("all", ((everything, everything),))))
     estimator(recipe, layout).fit(load(path).drop(columns="y"), load(path)["y"])
     exec(code(recipe, layout, "spy"), {"__name__": __name__})
 

@@ -1,19 +1,18 @@
 """Tables with a known truth, and fits whose candidates and clock are the test's own."""
 
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 import pandas as pd
 
 from ranking.advice.advice import Question
 from ranking.catalogue import configurations
-from ranking.fitting.assembly import fit_table
-from ranking.fitting.brief import Brief
+from ranking.fitting.assembly import fit_model
 from ranking.fitting.budget import Budget
-from ranking.fitting.objective import objective_for
-from ranking.fitting.weighted import EVERY_ROW, read_weighted
-from ranking.tables import ReadOptions, read_table
+from ranking.fitting.prior_knowledge import PriorKnowledge
+from ranking.fitting.settings import FitSettings
+from ranking.fitting.training_data import read_training_data
+from ranking.tables import ReadOptions
 
 
 def customers(rows=400, seed=0):
@@ -58,25 +57,26 @@ class Expectations:
         return self
 
 
-def read(frame, target, sample_weight=None, **options):
+def read(frame, target, settings=None, **options):
     frame = frame.drop(columns=list({"left", "spend"}.intersection(frame) - {target}))
-    whole = partial(read_table, frame, max_rows=EVERY_ROW)
-    return read_weighted(whole, ReadOptions(target=target, **options), sample_weight)
+    return read_training_data(
+        frame, ReadOptions(target=target, **options), settings or FitSettings()
+    )
 
 
-def fit(frame, target, metric, first, *, recipes=(), budget=None, seed=0, watch=None, **reading):
-    """No time passes unless the test brings a budget."""
-    data = read(frame, target, **reading)
-    objective = objective_for(data.table.task, metric, data.table.labels)
-    brief = Brief(Expectations(first, data.table.task), recipes)
-    question = Question(top=len(first) + len(recipes))
+def fit(frame, target, metric, first, *, recipes=(), budget=None, watch=None, cache=None, **more):
+    """No time passes unless the test brings a budget. `more` are settings and reading options."""
+    asked = {each.name: more.pop(each.name) for each in fields(FitSettings) if each.name in more}
+    settings = FitSettings(metric, question=Question(top=len(first) + len(recipes)), **asked)
+    data = read(frame, target, settings, **more)
+    known = PriorKnowledge(Expectations(first, data.table.task), recipes)
     budget = budget or Budget(60, 1, clock=lambda: 0)
-    return fit_table(data, objective, brief, budget, seed, question, watch or (lambda *_: None))
+    return fit_model(data, settings, lambda _: known, budget, watch or (lambda *_: None), cache)
 
 
 def output(outcome, frame):
-    return outcome.fitted.blend.output(outcome.fitted.layout.parse(frame))
+    return outcome.predictor.blend.output(outcome.predictor.layout.parse(frame))
 
 
 def entries(outcome):
-    return {entry.algorithm: entry for entry in outcome.fitted.report.leaderboard}
+    return {entry.algorithm: entry for entry in outcome.predictor.report.leaderboard}

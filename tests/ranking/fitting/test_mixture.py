@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.special import expit
 from sklearn import metrics
 
-from ranking.fitting.mixture import HeldOut, cross_fit, is_hopeless, mix
+from ranking.fitting.mixture import HeldOut, is_hopeless, mix, nested_predictions
 from ranking.fitting.objective import objective_for
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.metrics import Metric
@@ -43,9 +45,18 @@ def test_the_reported_score_is_not_the_one_that_the_blend_was_chosen_on():
         guesses = {str(n): both(random.uniform(size=100)) for n in range(40)}
         rows = held(random.integers(2, size=100), **guesses)
         chosen.append(mix(rows, accuracy).score(rows, accuracy))
-        reported.append(np.mean(cross_fit(rows, accuracy)[0]))
+        reported.append(np.mean(nested_predictions(rows, accuracy)[1] == rows.truth))
     assert np.mean(chosen) > 0.58
     assert np.mean(reported) == pytest.approx(0.5, abs=0.05)
+
+
+def test_in_time_no_later_fold_chooses_the_weights_of_an_earlier_one():
+    truth, noise = np.random.default_rng(0).normal(size=(2, 500))
+    rows = replace(held(truth, first=truth + noise, second=truth), is_forward=True)
+    early = rows.fold < 2
+    spoiled = replace(rows, outputs={**rows.outputs, "second": np.where(early, truth, 9.0)})
+    outputs = [nested_predictions(each, RMSE)[0][early] for each in (rows, spoiled)]
+    assert np.array_equal(*outputs)
 
 
 def test_the_threshold_for_balanced_accuracy_is_the_share_of_the_rare_class():
@@ -94,7 +105,7 @@ def test_a_scorer_sees_the_users_own_labels():
 def test_a_metric_that_cannot_be_computed_is_refused_with_the_remedy():
     profit = Metric("profit", Task.REGRESSION, True)
     with pytest.raises(InputError, match="make_scorer"):
-        objective_for(Task.REGRESSION, "profit", known=[profit])
+        objective_for(Task.REGRESSION, profit)
     with pytest.raises(InputError, match="make_scorer"):
         objective_for(Task.REGRESSION, metrics.max_error)
     with pytest.raises(InputError, match="f1 cannot score this target"):

@@ -7,14 +7,17 @@ import pandas as pd
 import pytest
 from sklearn.metrics import log_loss
 
+from ranking.catalogue import find_configuration
 from ranking.catalogue.calls import Module, build
 from ranking.catalogue.columns import Columns
 from ranking.catalogue.recipe import Recipe
-from ranking.fitting.assembly import fit_table
-from ranking.fitting.brief import Brief, TeamRecipe
+from ranking.fitting.assembly import fit_model
 from ranking.fitting.budget import Budget
-from ranking.fitting.crew import Workbench
-from ranking.fitting.objective import objective_for
+from ranking.fitting.prior_knowledge import PriorKnowledge, TeamRecipe
+from ranking.fitting.settings import FitSettings
+from ranking.runner.cross_fit import FoldData
+from ranking.runner.fit_cache import FitCache
+from ranking.runner.runner import Runner
 from ranking.vocabulary.errors import InputError
 from tests.ranking.fitting.fits import Expectations, customers, entries, fit, output, read
 
@@ -24,20 +27,20 @@ LINEAR = ["logistic-ridge", "lda-shrinkage"]
 
 def fail_on(monkeypatch, model, error):
     """Raise `error` wherever a model of that class is to be fitted."""
-    real = Workbench.__call__
+    real = FoldData.fit
 
-    def call(self, order, *more):
-        if order.recipe.model.maker.name == model:
+    def call(self, task, *more):
+        if task.recipe.model.maker.name == model:
             raise error
-        return real(self, order, *more)
+        return real(self, task, *more)
 
-    monkeypatch.setattr(Workbench, "__call__", call)
+    monkeypatch.setattr(FoldData, "fit", call)
 
 
 def test_the_reported_interval_holds_the_score_on_unseen_rows(churn):
     unseen, report = (
         customers(3000, seed=1).assign(joined=customers().joined[200]),
-        churn.fitted.report,
+        churn.predictor.report,
     )
     assert report.low < log_loss(unseen.left, output(churn, unseen)) < report.high < np.log(2)
     assert sum(entry.weight for entry in report.leaderboard) == pytest.approx(1)
@@ -45,7 +48,7 @@ def test_the_reported_interval_holds_the_score_on_unseen_rows(churn):
 
 
 def test_importance_follows_the_truth(churn):
-    importance = dict(churn.fitted.full_report().importance)
+    importance = dict(churn.predictor.full_report().importance)
     assert next(iter(importance)) == "tenure"
     assert importance["tenure"] > 3 * importance["plan"] > 3 * abs(importance["noise"])
 
@@ -61,12 +64,16 @@ def test_importance_follows_the_truth(churn):
 def test_the_code_builds_the_same_model(target, metric, first, reading):
     frame = customers(200).assign(w=np.arange(200) % 3, shop=np.arange(200) % 20)
     outcome, names = fit(frame, target, metric, first, **reading), {"frame": frame}
-    assert "import autogrd" not in outcome.fitted.code and "ranking" not in outcome.fitted.code
-    exec(outcome.fitted.code, names)
+    assert (
+        "import autogrd" not in outcome.predictor.code and "ranking" not in outcome.predictor.code
+    )
+    exec(outcome.predictor.code, names)
     pasted = names["model"]
     assert pasted[-1].output(pasted[0].transform(frame)) == pytest.approx(output(outcome, frame))
-    typed = outcome.fitted.layout.parse(frame)
-    assert list(pasted.predict(frame)) == pytest.approx(list(outcome.fitted.blend.predict(typed)))
+    typed = outcome.predictor.layout.parse(frame)
+    assert list(pasted.predict(frame)) == pytest.approx(
+        list(outcome.predictor.blend.predict(typed))
+    )
 
 
 def test_a_seed_gives_the_same_model_on_any_number_of_threads():
@@ -106,33 +113,33 @@ def test_ctrl_c_gives_the_best_model_so_far(during):
             raise KeyboardInterrupt
 
     outcome = fit(customers(100), "left", None, LINEAR, watch=watch)
-    assert [entry.algorithm for entry in outcome.fitted.report.members] == ["logistic-ridge"]
-    assert "interrupted" in outcome.fitted.report.notes[-1]
+    assert [entry.algorithm for entry in outcome.predictor.report.members] == ["logistic-ridge"]
+    assert "interrupted" in outcome.predictor.report.notes[-1]
 
 
 def test_ctrl_c_in_a_boosters_first_fold_keeps_the_rounds_so_far(monkeypatch):
-    def until_interrupted(bench, order, should_stop):
+    def until_interrupted(data, task, should_stop):
         started.set()
         while not should_stop():
             time.sleep(0.01)
-        return real(bench, order, should_stop)
+        return real(data, task, should_stop)
 
     def watch(stage, leaderboard):
-        if started.is_set() and stage == "lightgbm-averaged":
+        if started.is_set() and stage == "lightgbm-single":
             raise KeyboardInterrupt
 
-    real, started = Workbench.__call__, threading.Event()
-    monkeypatch.setattr(Workbench, "__call__", until_interrupted)
-    monkeypatch.setattr("ranking.fitting.crew._HAND_IN_SECONDS", 600)
+    real, started = FoldData.fit, threading.Event()
+    monkeypatch.setattr(FoldData, "fit", until_interrupted)
+    monkeypatch.setattr("ranking.fitting.executor._INTERRUPT_GRACE_SECONDS", 600)
     outcome = fit(customers(100), "left", None, ["lightgbm-averaged"], watch=watch)
-    assert [entry.algorithm for entry in outcome.fitted.report.members] == ["lightgbm-averaged"]
+    assert [entry.algorithm for entry in outcome.predictor.report.members] == ["lightgbm-single"]
     assert outcome.results() == []
 
 
 def test_the_search_ends_by_itself_and_each_score_informs_the_next_choice():
     data, expected = read(customers(100), "left"), Expectations(LINEAR, "classification")
-    objective = objective_for(data.table.task, "log_loss", data.table.labels)
-    report = fit_table(data, objective, Brief(expected), Budget(60, 1, lambda: 0)).fitted.report
+    settings, known, budget = FitSettings("log_loss"), PriorKnowledge(expected), Budget(60, 1, int)
+    report = fit_model(data, settings, lambda _: known, budget).predictor.report
     assert {entry.algorithm for entry in report.leaderboard} == set(LINEAR) and not report.notes
     scores = {entry.algorithm: entry.score for entry in report.leaderboard}
     assert expected.heard[-1] == pytest.approx(scores, rel=0.02)
@@ -143,26 +150,27 @@ def test_there_is_a_model_when_the_time_is_up_before_the_start():
     outcome = fit(frame, "left", None, ["lightgbm-deep"], budget=late)
     assert np.mean(output(outcome, frame).argmax(axis=1) == (frame.left == "yes")) > 0.7
     assert {BOUND, "The model learned from 1,000 of the 1,500 rows."} <= {
-        *outcome.fitted.report.notes
+        *outcome.predictor.report.notes
     }
 
 
-@pytest.mark.parametrize(("seconds", "folds"), [(12, "1of5"), (40, "2of5"), (125, "fit")])
+@pytest.mark.parametrize(("seconds", "folds"), [(12, "1of5"), (40, "2of5"), (125, "cv")])
 def test_the_budget_is_kept_by_using_fewer_folds_and_members(monkeypatch, seconds, folds):
-    now, real = [0], Workbench.__call__
+    now, real = [0], FoldData.fit
 
     def slowly(*given):
         now[0] += 10
         return real(*given)
 
-    monkeypatch.setattr(Workbench, "__call__", slowly)
+    monkeypatch.setattr(FoldData, "fit", slowly)
     budget, first = Budget(seconds, 1, clock=lambda: now[0]), [*LINEAR, "glm-lasso", "knn-close"]
     outcome = fit(customers(100), "left", None, first, budget=budget)
     assert 0.5 * seconds < now[0] <= seconds
-    assert BOUND in outcome.fitted.report.notes
+    assert BOUND in outcome.predictor.report.notes
     assert all(result.protocol.endswith(folds) for result in outcome.results())
-    is_told = f"There was time for {folds[0]} of the 5 folds." in outcome.fitted.report.notes
-    assert is_told == (folds != "fit")
+    assert {len(result.folds) for result in outcome.results()} == {int(folds[0].replace("c", "5"))}
+    is_told = f"There was time for {folds[0]} of the 5 folds." in outcome.predictor.report.notes
+    assert is_told == (folds != "cv")
 
 
 def test_a_slow_import_costs_no_folds(monkeypatch):
@@ -173,27 +181,27 @@ def test_a_slow_import_costs_no_folds(monkeypatch):
             now[0] = 40
         return build(call)
 
-    for module in ("search", "crew"):
-        monkeypatch.setattr(f"ranking.fitting.{module}.build", importing)
+    for module in ("fitting.search", "runner.cross_fit"):
+        monkeypatch.setattr(f"ranking.{module}.build", importing)
     budget = Budget(100, 1, clock=lambda: now[0])
     outcome = fit(customers(100), "left", None, ["lda-shrinkage"], budget=budget)
-    assert (budget.spent, outcome.fitted.report.notes) == (40, ())
+    assert (budget.spent, outcome.predictor.report.notes) == (40, ())
 
 
 def test_a_booster_is_not_scored_at_the_round_that_its_own_held_rows_chose():
     outcome = fit(customers(100), "left", None, ["lightgbm-averaged"])
     (stored,) = (result for result in outcome.results() if result.metric == "log_loss")
-    flattered = np.array([model.curve_.min() for _, [(_, model)] in outcome.fitted.blend.parts_])
+    flattered = np.array([model.curve_.min() for _, [(_, model)] in outcome.predictor.blend.parts_])
     assert (stored.folds > flattered - 1e-3).all()
     assert stored.value > flattered.mean() + 5e-3
 
 
 def test_stored_scores_have_their_folds_and_mark_the_members(churn):
     results = [result for result in churn.results() if result.metric == "log_loss"]
-    assert {result.protocol for result in results} == {"autogrd-fit"}
+    assert {result.protocol for result in results} == {"autogrd-cv"}
     assert all(r.value == pytest.approx(np.mean(r.folds)) and len(r.folds) == 5 for r in results)
-    members = [entry.algorithm for entry in churn.fitted.report.members]
-    assert [result.algorithm for result in results if result.tags] == members
+    members = [entry.algorithm for entry in churn.predictor.report.members]
+    assert {result.algorithm for result in results if result.tags} == set(members)
 
 
 def test_a_group_is_never_on_both_sides_of_a_fold():
@@ -203,7 +211,9 @@ def test_a_group_is_never_on_both_sides_of_a_fold():
     frame = pd.concat([shops] * 6, ignore_index=True)
     grouped = fit(frame, "y", None, ["knn-close"], group_column="shop")
     assert (
-        grouped.fitted.report.score < 0.7 < fit(frame, "y", None, ["knn-close"]).fitted.report.score
+        grouped.predictor.report.score
+        < 0.7
+        < fit(frame, "y", None, ["knn-close"]).predictor.report.score
     )
 
 
@@ -233,3 +243,78 @@ def test_a_teams_recipes_run_in_a_child_where_one_may_fail():
     assert "NaN" in entries(outcome)["takes-no-gaps"].note
     assert entries(outcome)["ours"].weight > 0.5
     assert {r.params for r in outcome.results() if r.algorithm == "ours"} == {'{"version":2}'}
+
+
+def test_a_teams_recipe_gets_only_a_share_of_the_budget(monkeypatch):
+    now, real = [0], FoldData.fit
+
+    def slowly(data, task, *more):
+        now[0] += 10 if task.recipe.columns == Columns.FILLED else 0
+        return real(data, task, *more)
+
+    monkeypatch.setattr(FoldData, "fit", slowly)
+    monkeypatch.setattr("ranking.fitting.trial.Candidate.needs_a_child", False)
+    slow = Recipe(Module("sklearn.linear_model").LinearRegression(), Columns.FILLED)
+    budget, recipes = Budget(100, 1, clock=lambda: now[0]), (TeamRecipe("slow", "linear", slow),)
+    outcome = fit(customers(100), "spend", None, ["ridge-tuned"], recipes=recipes, budget=budget)
+    assert entries(outcome)["slow"].status == "timeout" and budget.spent <= 25
+
+
+def test_a_catboost_with_a_list_among_its_settings_is_blended_and_its_code_runs(monkeypatch):
+    monkeypatch.setattr("ranking.fitting.trial.Candidate.needs_a_child", False)
+    quiet = {"iterations": 60, "verbose": 0, "allow_writing_files": False, "thread_count": 1}
+    model = Module("catboost").CatBoostClassifier(
+        cat_features=["plan"], class_weights=[1, 1.1], **quiet
+    )
+    frame, recipes = (
+        customers(200).drop(columns="joined"),
+        (TeamRecipe("cb", "boosting", Recipe(model)),),
+    )
+    outcome = fit(frame, "left", None, ["tree-pruned"], recipes=recipes)
+    assert entries(outcome)["cb"].weight > 0
+    exec(outcome.predictor.code, names := {"frame": frame})
+    assert names["model"].predict_proba(frame) == pytest.approx(output(outcome, frame))
+
+
+@pytest.mark.parametrize("reading", [{}, {"time_column": "joined"}])
+def test_fit_and_verify_give_an_algorithm_the_same_scores(reading):
+    frame = customers(150)
+    stored = fit(frame, "spend", None, ["lightgbm-smooth", "ridge-tuned"], **reading).results()
+    table = read(frame, "spend", **reading).table
+    with Runner(table) as runner:
+        for name in ("lightgbm-smooth-single", "ridge-tuned"):
+            run = runner.run(name, find_configuration(name, table.task).recipe)
+            (ours,) = (r for r in stored if (r.algorithm, r.metric) == (name, "rmse"))
+            assert ours.protocol == runner.splitter.protocol
+            assert ours.folds == pytest.approx(run.folds["rmse"])
+
+
+def test_a_second_fit_by_another_metric_repeats_no_cross_validation(monkeypatch):
+    class Kept(dict, FitCache):
+        put = dict.__setitem__
+
+        def get(self, key):
+            return super().get(key, ())
+
+    frame, first, cache = customers(150), ["lightgbm-smooth", "logistic-ridge"], Kept(none=())
+    fit(frame, "left", "accuracy", first, cache=cache)
+    afresh, tasks, real = fit(frame, "left", "roc_auc", first), [], FoldData.fit
+    monkeypatch.setattr(
+        FoldData, "fit", lambda d, task, *m: tasks.append(task) or real(d, task, *m)
+    )
+    again = fit(frame, "left", "roc_auc", first, cache=cache)
+    assert output(again, frame) == pytest.approx(output(afresh, frame))
+    assert [(task.recipe.columns, task.fold) for task in tasks] == [
+        (Columns.STANDARDISED, 0),  # to measure the importance on
+        (Columns.STANDARDISED, None),
+    ]
+
+
+def test_out_of_fold_predictions_are_those_of_the_reported_score_under_the_frames_index():
+    frame = customers(120).set_axis(range(500, 380, -1))
+    frame.loc[450, "left"] = None
+    predictor = fit(frame, "left", "log_loss", LINEAR).predictor
+    found = predictor.out_of_fold_frame()
+    assert found.actual.to_dict() == frame.left.dropna().to_dict()
+    folds = [log_loss(f.actual, f["probability of yes"]) for _, f in found.groupby("fold")]
+    assert np.mean(folds) == pytest.approx(predictor.report.score)

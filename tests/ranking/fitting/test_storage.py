@@ -3,7 +3,9 @@ import json
 import pickle
 import sys
 import zipfile
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -22,7 +24,7 @@ PINNED_VALUES = [0.8388, 0.912, 0.7119]  # as the model predicted before it was 
 
 @pytest.fixture(scope="module")
 def saved(churn):
-    storage.write(churn.fitted, file := io.BytesIO())
+    storage.write(churn.predictor, file := io.BytesIO())
     return file.getvalue()
 
 
@@ -42,7 +44,8 @@ def edited(saved, entry, change):
 def test_a_saved_model_is_the_same_model_and_names_no_module_of_ours(churn, saved):
     loaded, frame = storage.load(io.BytesIO(saved)), customers(50, seed=3)
     assert np.array_equal(loaded.blend.output(loaded.layout.parse(frame)), output(churn, frame))
-    assert (loaded.report, loaded.code) == (churn.fitted.report, churn.fitted.code)
+    assert (loaded.report, loaded.code) == (churn.predictor.report, churn.predictor.code)
+    assert loaded.out_of_fold_frame().equals(churn.predictor.out_of_fold_frame())
     assert b"ranking." not in zipfile.ZipFile(io.BytesIO(saved)).read("schema.json")
 
 
@@ -67,7 +70,7 @@ def test_a_failed_save_leaves_the_earlier_file(churn, tmp_path, monkeypatch):
     (path := tmp_path / "model").write_bytes(b"earlier")
     monkeypatch.setattr(storage, "_zip", run_out_of_room)
     with pytest.raises(OSError, match="space"):
-        storage.save(churn.fitted, path)
+        storage.save(churn.predictor, path)
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"earlier"]
 
 
@@ -82,9 +85,29 @@ def test_a_cut_damaged_or_foreign_file_is_named_as_such(saved):
             storage.load(io.BytesIO(content))
 
 
+def test_a_small_file_that_unpacks_to_a_huge_one_is_refused(saved):
+    with zipfile.ZipFile(file := io.BytesIO(saved), "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("padding", bytes(100 << 20))
+    with pytest.raises(InputError, match="over 100 times its size"):
+        storage.load(file)
+
+
+def test_our_own_file_opens_however_well_it_would_pack(churn, monkeypatch):
+    monkeypatch.setattr(storage, "MAX_BYTES_AT_ANY_RATIO", 0)
+    monkeypatch.setattr(storage, "MAX_RATIO", 2)
+    storage.write(churn.predictor, file := io.BytesIO())
+    assert storage.load(file).code == churn.predictor.code
+
+
+def test_a_model_is_saved_though_its_importance_cannot_be_measured(churn):
+    failing = SimpleNamespace(permutation_importance=lambda: np.empty(2**60, bool))
+    storage.write(replace(churn.predictor, sample=failing), file := io.BytesIO())
+    assert "could not be measured" in storage.load(file).report.notes[-1]
+
+
 def test_a_newer_format_asks_for_an_upgrade(saved):
     with pytest.raises(InputError, match="Upgrade autogrd"):
-        storage.load(edited(saved, "model.json", lambda manifest: manifest | {"version": 2}))
+        storage.load(edited(saved, "model.json", lambda manifest: manifest | {"version": 3}))
 
 
 def test_a_library_that_misreads_the_file_is_named_with_both_versions(saved):

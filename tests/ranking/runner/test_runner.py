@@ -15,7 +15,7 @@ from sklearn.model_selection import (
 
 from ranking.catalogue import find_configuration
 from ranking.results.result import Status
-from ranking.runner.folds import make_folds, protocol_of, runner_folds, splitter_for
+from ranking.runner.folds import folds_of, make_folds, protocol_of, splitter_for
 from ranking.runner.runner import Interrupted, RunLimits, Runner, Stopped
 from ranking.runner.sandbox import CallFailed, Sandbox
 from ranking.vocabulary.tasks import Task
@@ -139,13 +139,14 @@ def test_a_users_own_cross_validation_on_the_splitter_gives_the_runners_scores()
     assert run.fit_seconds > 0
 
 
-@pytest.mark.parametrize(("rows", "count"), [(2000, 5), (2001, 3)])
-def test_folds_are_stratified_and_fewer_on_large_tables(rows, count):
+@pytest.mark.parametrize(("rows", "protocol"), [(2000, "autogrd-cv"), (2001, "autogrd-cv5")])
+def test_five_stratified_folds_never_bear_the_name_that_stood_for_three(rows, protocol):
     table = table_of(shaped(lambda a, *_: a > 1, rows), Task.CLASSIFICATION)
 
-    positives = [table.target[test].sum() for _, test in runner_folds(table)]
+    splitter = folds_of(table)
 
-    assert len(positives) == count
+    positives = [table.target[test].sum() for _, test in splitter.split()]
+    assert (splitter.protocol, len(positives)) == (protocol, 5)
     assert np.ptp(positives) <= 1
 
 

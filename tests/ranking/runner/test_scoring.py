@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from ranking.runner.scoring import classification_scores, mean_scores, regression_scores
+from ranking.runner.scoring import classification_scores, regression_scores
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -39,24 +39,10 @@ def test_regression_scores_equal_scikit_learns():
     )
 
 
-def test_a_score_that_is_undefined_in_one_fold_is_averaged_over_the_others():
+def test_a_score_that_is_undefined_is_absent():
     one_class = classification_scores(np.ones(3, int), np.ones(3, int), np.full((3, 2), 0.5))
 
     assert "roc_auc" not in one_class
-    assert mean_scores([one_class, {"roc_auc": 0.8, "accuracy": 0.5}])["roc_auc"] == 0.8
-
-
-def test_the_same_hits_in_other_folds_are_a_tie():
-    spreads = [
-        (97, 98, 96, 99, 96),
-        (100, 95, 97, 97, 97),
-        (90, 99, 99, 99, 99),
-        (94, 98, 98, 98, 98),
-    ]
-
-    means = {mean_scores([{"accuracy": n / 120} for n in hits])["accuracy"] for hits in spreads}
-
-    assert means == {0.81}
 
 
 def test_a_weight_of_two_counts_as_two_rows():

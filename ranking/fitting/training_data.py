@@ -1,42 +1,60 @@
 """A whole table to fit on, with the weights of its rows."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from ranking.tables import ReadOptions, Table
+from ranking.fitting.settings import FitSettings
+from ranking.runner.run import EVERY_ROW
+from ranking.tables import ReadOptions, Table, read_table
 from ranking.tables.columns.names import find_column
 from ranking.vocabulary.errors import InputError
 
-EVERY_ROW = 10**9
-
 
 @dataclass(frozen=True, eq=False)
-class Weighted:
+class TrainingData:
     table: Table
+    row_ids: np.ndarray  # a frame's own index if that is of whole numbers, or else positions
     weights: np.ndarray | None = None
-    source: str | None = None  # the weights, as the model's code names them
+    weights_code: str | None = None  # the weights, as the model's code names them
 
 
-def read_weighted(
-    read: Callable[[ReadOptions], Table], options: ReadOptions, sample_weight: Any
-) -> Weighted:
-    """`sample_weight` is a column's name, or a number for each row of the file or frame."""
-    if sample_weight is None:
-        return Weighted(read(options))
-    if not isinstance(sample_weight, str):
-        table = read(options)
-        return Weighted(table, _checked(_of_kept_rows(sample_weight, table)), "sample_weight")
-    table = read(replace(options, column_types={**options.column_types, sample_weight: "numeric"}))
+def read_training_data(
+    source: Any, options: ReadOptions, settings: FitSettings, name: str | None = None
+) -> TrainingData:
+    """`source` is a frame or a file's path, and `name` what the user calls a file that was sent."""
+    read, weights = (
+        partial(read_table, source, name=name, max_rows=EVERY_ROW),
+        settings.sample_weight,
+    )
+    if isinstance(weights, str):
+        table = read(replace(options, column_types={**options.column_types, weights: "numeric"}))
+        return _with_weight_column(table, _row_ids(source, table), weights)
+    data = TrainingData(table := read(options), _row_ids(source, table))
+    if weights is None:
+        return data
+    return replace(
+        data, weights=_checked(_of_kept_rows(weights, table)), weights_code="sample_weight"
+    )
+
+
+def _row_ids(source: Any, table: Table) -> np.ndarray:
+    is_numbered = isinstance(source, pd.DataFrame) and source.index.dtype.kind in "iu"
+    return source.index.to_numpy(np.int64)[table.positions] if is_numbered else table.positions
+
+
+def _with_weight_column(table: Table, row_ids: np.ndarray, sample_weight: str) -> TrainingData:
     name = find_column(sample_weight, list(table.features), "name")
     spellings = {each: how for each, how in table.layout.features.items() if each != name}
     if not spellings:
         raise InputError(f"No feature is left beside the weights in {name!r}. Add features.")
     features, layout = table.features.drop(columns=name), replace(table.layout, features=spellings)
     weights = _checked(table.features[name].to_numpy(float))
-    return Weighted(replace(table, features=features, layout=layout), weights, f"frame[{name!r}]")
+    table = replace(table, features=features, layout=layout)
+    return TrainingData(table, row_ids, weights, f"frame[{name!r}]")
 
 
 def _of_kept_rows(given: Any, table: Table) -> np.ndarray:

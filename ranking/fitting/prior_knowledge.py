@@ -22,7 +22,7 @@ class TeamRecipe:
 
 
 @dataclass(frozen=True)
-class Brief:
+class PriorKnowledge:
     prospects: Prospects  # in the guide's metric
     recipes: tuple[TeamRecipe, ...] = ()
     members: tuple[str, ...] = ()  # of the last blend for this table or a relative, by weight

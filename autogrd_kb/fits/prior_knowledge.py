@@ -1,0 +1,85 @@
+"""What the team knows that bears on a fit: the advice, its own recipes, and earlier blends."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from autogrd_kb.advice.code import recipe_for
+from autogrd_kb.advice.loaded_models import advising_model
+from autogrd_kb.advice.relatives import kin_of, with_boards
+from autogrd_kb.datasets.models import Dataset
+from autogrd_kb.evaluations.boards import boards_of, read_boards
+from autogrd_kb.evaluations.champions import history_of, title_holder
+from autogrd_kb.evaluations.models import Algorithm, Metric, StoredStanding
+from autogrd_kb.fits.models import FitState, FittedModel
+from ranking.advice.prospects import Prospects
+from ranking.catalogue import configurations
+from ranking.fitting.prior_knowledge import PriorKnowledge, TeamRecipe, guide_for
+from ranking.fitting.report import FitReport
+from ranking.results.standings import Standing, regrets
+from ranking.starter.pack import starter_model
+from ranking.vocabulary.errors import InputError
+
+MOST_RECIPES = 4  # each is run in full, in a child process
+CLOSE = 0.02  # a recipe earns a place by a regret this small on some leaderboard
+
+
+def knowledge_for(dataset: Dataset, metric: Metric) -> PriorKnowledge:
+    """A model is seen by all who see its dataset, so only what they all may see has a say."""
+    profile, guide = dataset.profile.value, guide_for(metric.definition)
+    kin = kin_of(profile, Dataset.objects.seen_with(dataset), dataset)
+    # A model may be shared later, so it takes no settings from another dataset that is private.
+    tables = [dataset, *(each.dataset for each in kin if each.dataset.is_shared)]
+    prospects = Prospects.of(starter_model(guide), profile)
+    if (row := Metric.objects.filter(name=guide.name).first()) and (served := advising_model(row)):
+        own = Prospects.of(served[1], profile, boards_of(dataset.pk, row), with_boards(kin, row))
+        catalogue = {entry.name for entry in configurations(guide.task)}
+        # A team that left out the starter pack may have run too little of the catalogue.
+        if 2 * len(catalogue.intersection(own.names)) >= len(
+            catalogue.intersection(prospects.names)
+        ):
+            prospects = own
+    recipes = _recipes(tables, metric)
+    offered = {each.name for each in (*configurations(guide.task), *recipes)}
+    members = tuple(name for name in _last_members(tables) if name in offered)
+    return PriorKnowledge(prospects, recipes, members)
+
+
+def _recipes(tables: list[Dataset], metric: Metric) -> tuple[TeamRecipe, ...]:
+    """The champion, and then the team's recipes and settings that have earned a place."""
+    known = Algorithm.objects.known_on(tables[0]).select_related("family")
+    champion = title_holder(history_of(tables, metric.name))
+    wanted = [champion.standing] if champion else []
+    built_in = {entry.name for entry in configurations(metric.definition.task)}
+    wanted += [s for s in _near_the_top(tables, metric) if s.algorithm not in built_in]
+    by_name = {each.name: each for each in known.filter(name__in={s.algorithm for s in wanted})}
+    recipes: dict[str, TeamRecipe] = {}
+    for standing in wanted:
+        name, algorithm = standing.algorithm, by_name.get(standing.algorithm)
+        if (
+            algorithm
+            and not algorithm.retired
+            and name not in recipes
+            and len(recipes) < MOST_RECIPES
+        ):
+            with suppress(InputError):  # scores came under a name that no library has
+                recipe = recipe_for(algorithm, standing.parameters)
+                recipes[name] = TeamRecipe(name, algorithm.family.name, recipe, standing.params)
+    return tuple(recipes.values())
+
+
+def _near_the_top(tables: list[Dataset], metric: Metric) -> Iterator[Standing]:
+    """Under any protocol: first in the fit's own metric, and on the newest dataset."""
+    found = read_boards(StoredStanding.objects.filter(dataset__in=tables).exclude(value=None))
+    for dataset, measure in sorted(found, key=lambda key: (key[1] != metric, -key[0])):
+        if measure == metric or (dataset, metric) not in found:
+            for board in found[dataset, measure].values():
+                behind = regrets(np.array([s.value for s in board], float), measure.definition)
+                yield from (s for s, regret in zip(board, behind, strict=True) if regret <= CLOSE)
+
+
+def _last_members(tables: list[Dataset]) -> list[str]:
+    built = FittedModel.objects.filter(dataset__in=tables, state=FitState.READY)
+    report = built.values_list("report", flat=True).first()
+    return [row.algorithm for row in FitReport.from_json(report).members] if report else []
