@@ -15,6 +15,7 @@ from autogrd_kb.webhooks.models import DISABLED, Delivery, Webhook
 from ranking.vocabulary.errors import InputError
 
 TIMEOUT_SECONDS = 15  # the specification advises 15 to 30
+SILENCE_PAUSE_SECONDS = 60  # or a silent receiver's messages would keep every worker waiting
 LONGEST_PAUSE_SECONDS = 24 * 3600
 
 
@@ -52,7 +53,7 @@ def _retry_after(reply: httpx.Response) -> float:
 
 
 def _pause(webhook: Webhook, seconds: float) -> None:
-    """The receiver's request holds for its other messages too, both waiting and yet to come."""
+    """Hold back the webhook's other messages, both those that wait and those yet to come."""
     until = timezone.now() + timedelta(seconds=seconds)
     Webhook.objects.filter(pk=webhook.pk).update(paused_until=until)
     waiting = Job.objects.filter(state=State.QUEUED, pk__in=webhook.deliveries.values("job"))
@@ -84,7 +85,9 @@ def _post(delivery: Delivery) -> httpx.Response:
         ) as reply:
             return reply
     except httpx.TimeoutException:
-        raise TryAgain(f"The receiver did not answer within {TIMEOUT_SECONDS} seconds.") from None
+        _pause(delivery.webhook, SILENCE_PAUSE_SECONDS)
+        reason = f"The receiver did not answer within {TIMEOUT_SECONDS} seconds."
+        raise TryAgain(reason, after_seconds=SILENCE_PAUSE_SECONDS) from None
     except httpx.RemoteProtocolError:  # its text would quote the reply
         raise TryAgain("The receiver hung up, or does not speak HTTP.") from None
     except httpx.HTTPError as error:

@@ -56,7 +56,7 @@ class Webhook(models.Model):
     secret = models.CharField(max_length=64)  # not hashed: signing needs the secret itself
     created_at = models.DateTimeField(default=timezone.now)
     paused_until = models.DateTimeField(
-        null=True, blank=True, help_text="As the receiver asked with Retry-After."
+        null=True, blank=True, help_text="After a Retry-After, or a timeout."
     )
     disabled_at = models.DateTimeField(
         null=True, blank=True, help_text="When the receiver answered 410 Gone."

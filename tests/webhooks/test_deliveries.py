@@ -152,6 +152,8 @@ def test_a_silent_receiver_does_not_keep_the_worker(owner, receiver, monkeypatch
     monkeypatch.setattr(deliveries, "TIMEOUT_SECONDS", 0.05)
     receiver.answer = lambda request: None
     assert "did not answer" in tried(owner, receiver)["error"]
+    expect(owner.post(f"webhooks/{owner.user.webhooks.get().pk}/test/"), 202)
+    assert not Job.objects.due().exists()
 
 
 def test_a_redirect_is_not_followed(owner, receiver):

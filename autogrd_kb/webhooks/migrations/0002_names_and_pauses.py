@@ -23,7 +23,7 @@ class Migration(migrations.Migration):
             model_name="webhook",
             name="paused_until",
             field=models.DateTimeField(
-                blank=True, help_text="As the receiver asked with Retry-After.", null=True
+                blank=True, help_text="After a Retry-After, or a timeout.", null=True
             ),
         ),
     ]
