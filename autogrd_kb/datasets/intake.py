@@ -34,7 +34,7 @@ from ranking.vocabulary.limits import Limits
 
 
 @dataclass(frozen=True)
-class Added:
+class AddedDataset:
     dataset: Dataset
     created: bool  # false if its owner had added just this before
     kept_private: bool = False  # it was to be shared, but its owner had made that table private
@@ -46,7 +46,7 @@ def add_table(
     options: ReadOptions,
     details: Details,
     origin: str = Origin.UPLOAD,
-) -> Added:
+) -> AddedDataset:
     """Store a table and queue its profile.
 
     The same again adds no dataset. It adds the details, mends a damaged file and retries a failure.
@@ -99,7 +99,7 @@ def add_profile(
     target: str = "",
     content_hash: str = "",
     schema_hash: str = "",
-) -> Added:
+) -> AddedDataset:
     """Add a dataset whose table stays with its owner. The hashes let relatives be recognised."""
     require_contributor(user)
     shape = f"{profile.rows:,} × {profile.features:,} table"
@@ -114,7 +114,7 @@ def add_profile(
     return added
 
 
-def _insert(draft: Dataset, details: Details, profile: Profile | None = None) -> Added:
+def _insert(draft: Dataset, details: Details, profile: Profile | None = None) -> AddedDataset:
     if draft.owner:  # A client's retry can overtake its first try. The later must find the earlier.
         User.objects.select_for_update(no_key=True).get(pk=draft.owner.pk)
     if earlier := _added_before(draft, profile):
@@ -128,10 +128,10 @@ def _insert(draft: Dataset, details: Details, profile: Profile | None = None) ->
     set_tags(draft, details.tags)
     origin = draft.get_origin_display()
     audit.record(draft.owner, Action.DATASET_ADDED, draft, origin, dataset_id=draft.pk)
-    return Added(draft, True, kept_private=draft.visibility != details.visibility)
+    return AddedDataset(draft, True, kept_private=draft.visibility != details.visibility)
 
 
-def _add_again(earlier: Dataset, details: Details) -> Added:
+def _add_again(earlier: Dataset, details: Details) -> AddedDataset:
     """Take the source, tags and notes that came this time, and keep the earlier tags and notes."""
     typed: dict[str, Any] = {"source": details.source} if details.source else {}
     if details.tags:
@@ -140,7 +140,7 @@ def _add_again(earlier: Dataset, details: Details) -> Added:
         typed["notes"] = f"{earlier.notes}\n\n{details.notes}"
     if typed:
         update_dataset(earlier.owner, earlier, **typed)
-    return Added(earlier, False, kept_private=earlier.visibility != details.visibility)
+    return AddedDataset(earlier, False, kept_private=earlier.visibility != details.visibility)
 
 
 def _added_before(draft: Dataset, profile: Profile | None = None) -> Dataset | None:

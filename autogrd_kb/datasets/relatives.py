@@ -13,7 +13,7 @@ from ranking.profiles.embedding.distance import graphlet_distances
 
 
 @dataclass(frozen=True)
-class Similar:
+class SimilarDataset:
     id: int
     name: str
     group: str
@@ -51,7 +51,7 @@ def join_duplicate(dataset: Dataset) -> None:
             dataset.group = group_to_join(original)
 
 
-def similar_datasets(user: User | None, dataset: Dataset) -> list[Similar]:
+def similar_datasets(user: User | None, dataset: Dataset) -> list[SimilarDataset]:
     """The task's other datasets, nearest first by graphlet correlation distance."""
     require_ready(dataset)
     own = dataset.profile
@@ -69,7 +69,9 @@ def similar_datasets(user: User | None, dataset: Dataset) -> list[Similar]:
         DatasetProfile.unpack([own.embedding])[0], DatasetProfile.unpack(row[3] for row in rows)
     )
     nearest = np.argsort(distances, kind="stable")
-    return [Similar(rows[i][0], rows[i][1], rows[i][2], float(distances[i])) for i in nearest]
+    return [
+        SimilarDataset(rows[i][0], rows[i][1], rows[i][2], float(distances[i])) for i in nearest
+    ]
 
 
 def _first(datasets: DatasetQuerySet, **hashes: str) -> Dataset | None:

@@ -52,11 +52,11 @@ def champion_response(champion: Champion | None, where: str) -> Response:
     return Response(ChampionSerializer(champion).data)
 
 
-class InMetric(Input):
+class MetricQuery(Input):
     metric = serializers.CharField(required=False)
 
 
-class GroupQuery(InMetric):
+class GroupQuery(MetricQuery):
     group = serializers.CharField()
 
 

@@ -14,7 +14,7 @@ from autogrd_kb.advice.recommendations import recommend
 from autogrd_kb.advice.relatives import champion_of_relatives
 from autogrd_kb.advice.trials import DEFAULT_TRIALS, MAX_TRIALS, trials
 from autogrd_kb.api.endpoints.base import Endpoint
-from autogrd_kb.api.endpoints.champions import ChampionSerializer, InMetric, champion_response
+from autogrd_kb.api.endpoints.champions import ChampionSerializer, MetricQuery, champion_response
 from autogrd_kb.api.endpoints.jobs import JobSerializer
 from autogrd_kb.api.endpoints.recommendations import (
     ADVICE_SCHEMA,
@@ -52,7 +52,7 @@ class BoardSerializer(serializers.Serializer):
         ]
 
 
-class ProtocolQuery(InMetric):
+class ProtocolQuery(MetricQuery):
     protocol = serializers.CharField(required=False)
 
 
@@ -65,7 +65,7 @@ class ComparisonQuery(ProtocolQuery):
     b = serializers.CharField()
 
 
-class TrialsQuery(InMetric):
+class TrialsQuery(MetricQuery):
     algorithm = serializers.CharField()
     n = serializers.IntegerField(min_value=1, max_value=MAX_TRIALS, default=DEFAULT_TRIALS)
 
@@ -86,7 +86,7 @@ class VerificationSerializer(AdviceQuery):
 class DatasetResultActions(Endpoint):
     query_parameters = {"leaderboard": ["metric"]}
 
-    @extend_schema(parameters=[InMetric], responses=BoardSerializer(many=True), filters=False)
+    @extend_schema(parameters=[MetricQuery], responses=BoardSerializer(many=True), filters=False)
     @action(["GET"], detail=True)
     def leaderboard(self, request: Request, pk: str) -> Response:
         """Its algorithms, best first, for each metric and protocol."""

@@ -13,7 +13,7 @@ from autogrd_kb.datasets import changes
 from autogrd_kb.datasets.details import tags_in_use
 from autogrd_kb.datasets.history import events_for
 from autogrd_kb.datasets.models import Dataset
-from autogrd_kb.datasets.relatives import Similar, offered_group, similar_datasets
+from autogrd_kb.datasets.relatives import SimilarDataset, offered_group, similar_datasets
 from autogrd_kb.evaluations.boards import Board
 from autogrd_kb.evaluations.champions import champion
 from autogrd_kb.evaluations.models import Evaluation
@@ -139,7 +139,7 @@ def _export(
         header = ["name", "type", "missing", "ignored", "reason"]
         return export(name, header, (map(column.get, header) for column in dataset.columns))
     if profile and wanted == "similar":
-        return export_records(name, Similar, similar_datasets(request.user, dataset))
+        return export_records(name, SimilarDataset, similar_datasets(request.user, dataset))
     if profile and wanted == "statistics":
         return export(name, ["statistic", "value"], _statistics(profile))
     if profile and profile.embedding and wanted == "gcm":

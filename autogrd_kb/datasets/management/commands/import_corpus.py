@@ -12,7 +12,7 @@ from autogrd_kb.accounts.management.base import (
 )
 from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.details import Details
-from autogrd_kb.datasets.intake import Added, add_table
+from autogrd_kb.datasets.intake import AddedDataset, add_table
 from autogrd_kb.datasets.models import Origin
 from ranking.tables import IndexEntry, ReadOptions, read_index
 from ranking.vocabulary.errors import InputError
@@ -44,7 +44,7 @@ class Command(UseCaseCommand):
             raise InputError("\n".join([f"{len(refused):,} could not be added.", *refused]))
 
 
-def _add(user: User | None, entry: IndexEntry) -> Added:
+def _add(user: User | None, entry: IndexEntry) -> AddedDataset:
     try:
         stream = entry.file.open("rb")
     except OSError as error:
