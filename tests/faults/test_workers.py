@@ -142,6 +142,21 @@ def test_a_long_evaluation_holds_up_neither_an_embedding_nor_a_retraining(scene)
     scene.assert_caught_up()
 
 
+def test_a_second_retraining_leaves_the_last_process_to_other_work(scene):
+    caught = scene.catch_training()
+    send = (
+        "from autogrd_kb.jobs.queue import enqueue;enqueue('train', payload={'task': 'regression'})"
+    )
+    scene.server.manage("shell", "-c", send)
+    dataset = upload(scene.api)  # its message comes later, so the other has been read
+    wait_until(lambda: status_of(scene.api, dataset) == "ready")
+    waiting = "SELECT state FROM jobs_job WHERE kind = 'train' AND key = ''"
+    assert scene.server.sql(waiting) == [("queued",)]
+    caught.release()
+    scene.assert_caught_up()
+    assert scene.server.sql(waiting) == [("done",)]
+
+
 def test_a_damaged_model_gives_way_to_the_one_before_and_is_rebuilt(scene):
     scene.submit(scene.datasets[0])
     scene.server.wait_until_idle()
