@@ -25,17 +25,20 @@ class Blueprint:
     task: Task
     params: Mapping[str, Any] = field(default_factory=dict)  # as they came with a result
     registered: Mapping[str, Any] | None = None  # the JSON of a team's recipe
+    seed: int | None = None  # these two are as in a `Result`
+    raw_columns: bool = False
 
-    def recipe(self) -> Recipe:
+    def recipe(self, layout: Layout | None = None) -> Recipe:
         """One that has passed the guard. An `InputError` says why there is none."""
         if self.registered:
             return recipe_from_json(self.registered)
         if not self.params and (entry := find_configuration(self.name, self.task)):
             return entry.recipe
-        return library_recipe(self.name, self.params, self.task)
+        as_run: dict[str, Any] = {"seed": self.seed, "raw_columns": self.raw_columns}
+        return library_recipe(self.name, self.params, self.task, layout=layout, **as_run)
 
     def estimator(self, layout: Layout | None) -> "Pipeline":
-        recipe = self.recipe()
+        recipe = self.recipe(layout)
         if recipe.install_command:
             raise InputError(f"{self.name} needs a package. Run `{recipe.install_command}`.")
         # The parser would take away, or move, a column that such a pipeline picks.
@@ -45,7 +48,7 @@ class Blueprint:
     def code(self, layout: Layout | None) -> str:
         if not self.params and (entry := find_configuration(self.name, self.task)):
             return entry.code(layout)
-        recipe = recipe_to_show(self.registered) if self.registered else self.recipe()
+        recipe = recipe_to_show(self.registered) if self.registered else self.recipe(layout)
         return pipelines.code(recipe, layout, self.name)
 
     def suits(self, layout: Layout) -> bool:

@@ -40,6 +40,8 @@ class Champion:
     notes: tuple[str, ...]  # on how it was chosen
     recipe: Mapping[str, Any] | None
     _layout: Callable[[], "Layout | None"] = field(compare=False)
+    seed: int | None = None  # the estimator's, if the result recorded it
+    raw_columns: bool = False  # it was fitted with no scaling before it, and is rebuilt so
 
     def estimator(self) -> "Pipeline":
         """Unfitted, for the raw feature frame. An `InputError` says why it cannot be rebuilt."""
@@ -72,4 +74,7 @@ class Champion:
     def _blueprint(self) -> "Blueprint":
         from autogrd.blueprint import Blueprint  # it loads pandas
 
-        return Blueprint(self.algorithm, Task(self.task), self.params, self.recipe)
+        task = Task(self.task)
+        return Blueprint(
+            self.algorithm, task, self.params, self.recipe, self.seed, self.raw_columns
+        )

@@ -1,13 +1,15 @@
 """What a scikit-learn estimator is called, and the parameters that set it apart.
 
 Parameters can hold column names and labels, as `class_weight` and `ColumnTransformer` do. Anything
-that might is sent only as a digest: enough to tell a repeat from another trial.
+that might is sent only as a digest: enough to tell a repeat from another trial. Only if the server
+has the table itself are the learner's class weights and constraints sent as they are.
 """
 
 import inspect
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from numbers import Real
 from types import CodeType
@@ -15,33 +17,65 @@ from typing import Any
 
 import numpy as np
 
+from autogrd.client.library_words import is_library_option
 from ranking.catalogue import configurations
 from ranking.catalogue.calls import build
-from ranking.results.scikit_learn import WRAPPERS, digest, essential, pipeline_label
+from ranking.results import boosters
+from ranking.results.result import COUNT_OR_SHARE, Result, canonical_params
+from ranking.results.scikit_learn import (
+    BY_COLUMN,
+    WRAPPERS,
+    digest,
+    essential,
+    pipeline_label,
+    seed_of,
+)
 from ranking.vocabulary.tasks import Task
 
 _MAY_NAME_DATA = re.compile("label|col|feature_name|target|categorical|fill_value|weight|prior")
 _OPTION = re.compile(r"[\w:.+-]{1,40}")
-# Words that libraries take as options, and so say nothing of a table.
-_LIBRARY_WORDS = """auto balanced balanced_subsample Balanced SqrtBalanced uniform distance none
-sqrt log2 scale gini entropy log_loss squared_error absolute_error friedman_mse poisson huber
-linear rbf poly sigmoid l1 l2 elasticnet lbfgs liblinear saga sag newton-cg adam sgd relu tanh
-logistic quantile identity constant adaptive gbdt gbtree gblinear dart goss hist exact approx
-depthwise lossguide best random euclidean manhattan minkowski mean median most_frequent
-passthrough drop"""
-_KNOWN_OPTIONS = frozenset(_LIBRARY_WORDS.split())
+_MAY_LIST_DATA = re.compile("label|col|feature_name|target|fill_value|class_names")
+_POSITIONS = re.compile(r"[-\d,: ()\[\]]+")  # constraints as text, such as "(1,0,-1)"
 # Fitting an XGBClassifier sets its objective to the one of these that suits the classes.
 _SET_BY_FITTING = ("binary:logistic", "multi:softprob")
 _LABEL = re.compile(r"([A-Z]\w* )+#[0-9a-f]{8}")
 _LONGEST_LIST = 16
+_LONGEST_BY_COLUMN = 6_000  # characters
 
 
-def identify(estimator: Any) -> tuple[str, dict[str, Any]]:
+def result_of(estimator: Any, is_uploaded: Callable[[], bool]) -> Result:
+    """All that a result says of its estimator."""
+    name, params = identify(estimator, is_uploaded)
+    result = Result("", name, "", params=canonical_params(params))
+    if _catalogue_name(estimator):
+        return result
+    return replace(result, seed=seed_of(_unwrapped(estimator)[0].get_params()), raw_columns=True)
+
+
+def identify(
+    estimator: Any, is_uploaded: Callable[[], bool] = lambda: False
+) -> tuple[str, dict[str, Any]]:
     """The catalogue's name for it, or else the class that learns, with its unusual parameters."""
     if name := _catalogue_name(estimator):
         return name, {}
+    learner, names, around = _unwrapped(estimator)
+    chosen = _as_stopped(learner, _chosen(learner))
+    params = {name: _shareable(name, value) for name, value in chosen.items()}
+    for name in params.keys() & {*BY_COLUMN, "class_weight", "class_weights"}:
+        is_hidden = params[name] == _digest(chosen[name])
+        if is_hidden and len(_whole(chosen[name])) <= _LONGEST_BY_COLUMN and is_uploaded():
+            params[name] = chosen[name]
+    if around:
+        is_plain = all(settings == f"{kind}[]" for kind, settings in around)
+        settings = "" if is_plain else _whole(around)
+        params["pipeline"] = pipeline_label(names if is_plain else dict.fromkeys(names), settings)
+    return type(learner).__name__, params
+
+
+def _unwrapped(estimator: Any) -> tuple[Any, list[str], list[tuple[str, str]]]:
+    """The estimator that learns, the classes before and around it, and their settings."""
     names: list[str] = []
-    around: list[Any] = []
+    around: list[tuple[str, str]] = []
     while True:
         kind = type(estimator).__name__
         inner = WRAPPERS.get(kind)
@@ -57,18 +91,39 @@ def identify(estimator: Any) -> tuple[str, dict[str, Any]]:
             )
             estimator = getattr(estimator, inner)
         else:
-            break
-    params = _shareable_params(estimator)
-    if around:
-        params["pipeline"] = pipeline_label(dict.fromkeys(names), _whole(around))
-    return kind, params
+            return estimator, names, around
+
+
+def _as_stopped(model: Any, chosen: dict[str, Any]) -> dict[str, Any]:
+    """A booster that has stopped early is the same as one with just the rounds that it kept."""
+    package = _package(model)
+    if package == "xgboost" and hasattr(model, "best_iteration"):
+        callbacks = chosen.get("callbacks", ())
+        if all(type(each).__name__ == "EarlyStopping" for each in callbacks):
+            chosen = {name: value for name, value in chosen.items() if name != "callbacks"}
+        return boosters.with_rounds(package, chosen, model.best_iteration + 1)
+    if package == "lightgbm" and getattr(model, "best_iteration_", 0):
+        return boosters.with_rounds(package, chosen, model.best_iteration_)
+    if package == "catboost" and model.is_fitted() and not chosen.get("eval_fraction"):
+        used = model.get_all_params()
+        if used["use_best_model"] or model.tree_count_ < used["iterations"]:
+            # It chooses these two from the number of rounds that it was allowed.
+            chosen = {name: value for name, value in chosen.items() if name != "eta"} | {
+                name: used[name] for name in ("learning_rate", "leaf_estimation_iterations")
+            }
+            return boosters.with_rounds(package, chosen, model.tree_count_)
+    return chosen
+
+
+def _package(estimator: Any) -> str:
+    return type(estimator).__module__.partition(".")[0]
 
 
 def concealed(params: Mapping[str, Any]) -> dict[str, Any]:
     """A tracker's parameters may hold any text, so all but the usual words become digests."""
 
     def shown(name: str, value: Any) -> Any:
-        if not isinstance(value, str) or value in _KNOWN_OPTIONS:
+        if not isinstance(value, str) or is_library_option(value) or _is_by_position(name, value):
             return _shareable(name, value)
         return value if name == "pipeline" and _LABEL.fullmatch(value) else _digest(value)
 
@@ -110,12 +165,18 @@ def _chosen(estimator: Any) -> dict[str, Any]:
                 p.name: p.default for p in inspect.signature(constructor).parameters.values()
             }
     is_xgb_classifier = any(kind.__name__ == "XGBClassifier" for kind in type(estimator).__mro__)
+    given = boosters.obeyed(_package(estimator), estimator.get_params(deep=False))
     return {
         name: value
-        for name, value in essential(estimator.get_params(deep=False)).items()
-        if _whole(value) != _whole(defaults.get(name))
+        for name, value in essential(given).items()
+        if not _is_default(name, value, defaults.get(name))
         and not (name == "objective" and is_xgb_classifier and value in _SET_BY_FITTING)
     }
+
+
+def _is_default(name: str, value: Any, default: Any) -> bool:
+    is_retyped = isinstance(value, float) != isinstance(default, float)
+    return _whole(value) == _whole(default) and not (is_retyped and COUNT_OR_SHARE.search(name))
 
 
 def _shareable_params(estimator: Any) -> dict[str, Any]:
@@ -131,15 +192,30 @@ def _shareable(name: str, value: Any) -> Any:
         return value
     if isinstance(value, Real) and "label" not in name:
         return value if math.isfinite(value) else str(value)
-    if isinstance(value, str) and value in _KNOWN_OPTIONS and "label" not in name:
+    if _is_by_position(name, value):
         return value
-    if not _MAY_NAME_DATA.search(name):
-        if isinstance(value, str) and _OPTION.fullmatch(value):
+    if isinstance(value, str):
+        is_option = _OPTION.fullmatch(value) and not _MAY_NAME_DATA.search(name)
+        if is_option or (is_library_option(value) and "label" not in name):
             return value
-        is_short_list = isinstance(value, list | tuple) and len(value) <= _LONGEST_LIST
-        if is_short_list and all(isinstance(item, Real) for item in value):
-            return [_shareable(name, item) for item in value]
+    is_short_list = isinstance(value, list | tuple) and len(value) <= _LONGEST_LIST
+    is_numbers = is_short_list and all(isinstance(item, Real) for item in value)
+    if is_numbers and not _MAY_LIST_DATA.search(name):
+        return [_shareable(name, item) for item in value]
     return _digest(value)
+
+
+def _is_by_position(name: str, value: Any) -> bool:
+    """Whether it points at columns, and names none."""
+
+    def is_numeric(item: Any) -> bool:
+        is_list = isinstance(item, list | tuple | set)
+        return all(map(is_numeric, item)) if is_list else isinstance(item, Real)
+
+    if boosters.main_name("lightgbm", name) not in BY_COLUMN:
+        return False
+    is_plain = _POSITIONS.fullmatch(value) if isinstance(value, str) else is_numeric(value)
+    return bool(is_plain) and len(_whole(value)) <= _LONGEST_BY_COLUMN
 
 
 def _is_estimator(value: Any) -> bool:

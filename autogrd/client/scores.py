@@ -4,15 +4,16 @@ import math
 import uuid
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from statistics import fmean
 from typing import Any
 
 from autogrd.client.scorers import Scorers
 from ranking.results.codec import from_json, to_json
-from ranking.results.result import Result, Status, canonical_params
+from ranking.results.result import Result, Status
 from ranking.results.scikit_learn import halving_protocol
 from ranking.results.scores import Score
 from ranking.vocabulary.errors import InputError
@@ -20,9 +21,16 @@ from ranking.vocabulary.words import listed
 
 _MAX_FOLDS = 1_000  # of more than this, as in leaving one out, only the mean is kept
 
+IsUploaded = Callable[[Any], bool]  # of a dataset: whether the server has its table
+
 
 def results_from(
-    algorithm: Any, metric: str | None, value: Any, shared: Mapping[str, Any], scorers: Scorers
+    algorithm: Any,
+    metric: str | None,
+    value: Any,
+    shared: Mapping[str, Any],
+    scorers: Scorers,
+    is_uploaded: IsUploaded = lambda dataset: False,
 ) -> list[Result]:
     """From any of the forms that `Client.submit` takes.
 
@@ -36,12 +44,13 @@ def results_from(
         found = [
             result
             for row, item in enumerate(items)
-            for result in _listed(item, {"metric": metric, **shared}, scorers, row)
+            for result in _listed(item, {"metric": metric, **shared}, scorers, is_uploaded, row)
         ]
     elif type(algorithm).__name__.endswith("SearchCV") and value is None:
-        found = list(_search(algorithm, metric, shared, scorers))
+        found = list(_search(algorithm, metric, shared, scorers, is_uploaded))
     else:
-        found = [_with(r, shared) for r in _one(algorithm, metric, value, shared, scorers)]
+        named = _named(algorithm, shared, is_uploaded)
+        found = [_with(r, shared) for r in _one(named, metric, value, shared, scorers)]
     if not found:
         raise InputError("There are no results to submit.")
     return found
@@ -77,7 +86,9 @@ def _frame_rows(frame: Any) -> list[dict[str, Any]]:
     return list(frame.astype(object).where(frame.notna(), None).to_dict("records"))
 
 
-def _listed(item: Any, shared: Mapping[str, Any], scorers: Scorers, row: int) -> list[Result]:
+def _listed(
+    item: Any, shared: Mapping[str, Any], scorers: Scorers, is_uploaded: IsUploaded, row: int
+) -> list[Result]:
     if not isinstance(item, Mapping):
         raise InputError(
             'Each result in a list is a dict, such as {"algorithm": "xgboost", '
@@ -85,7 +96,8 @@ def _listed(item: Any, shared: Mapping[str, Any], scorers: Scorers, row: int) ->
         )
     given = {**shared, **{name: field for name, field in item.items() if field is not None}}
     algorithm, metric, value = (given.pop(name, None) for name in ("algorithm", "metric", "value"))
-    return [_with(result, given, row) for result in _one(algorithm, metric, value, given, scorers)]
+    named = _named(algorithm, given, is_uploaded)
+    return [_with(result, given, row) for result in _one(named, metric, value, given, scorers)]
 
 
 def _with(result: Result, given: Mapping[str, Any], row: int | None = None) -> Result:
@@ -120,9 +132,8 @@ def _plain(name: str, field: Any) -> Any:
 
 
 def _one(
-    algorithm: Any, metric: str | None, value: Any, given: Mapping[str, Any], scorers: Scorers
+    result: Result, metric: str | None, value: Any, given: Mapping[str, Any], scorers: Scorers
 ) -> Iterator[Result]:
-    result = _named(algorithm)
     value = given.get("folds") if value is None else value
     if isinstance(value, Mapping):
         if "fit_time" in value:
@@ -147,19 +158,22 @@ def _one(
         raise InputError("Give the score or, if the run gave none, status='failed'.")
 
 
-def _named(algorithm: Any) -> Result:
+def _named(algorithm: Any, given: Mapping[str, Any], is_uploaded: IsUploaded) -> Result:
     if isinstance(algorithm, str):
         return Result("", algorithm, "")
     if not hasattr(algorithm, "get_params") or isinstance(algorithm, type):
         raise InputError(f"An algorithm is a name or an estimator, not {algorithm!r:.60}.")
-    from autogrd.client.estimators import identify  # it loads pandas
+    from autogrd.client.estimators import result_of  # it loads pandas
 
-    name, params = identify(algorithm)
-    return Result("", name, "", params=canonical_params(params))
+    return result_of(algorithm, partial(is_uploaded, given.get("dataset")))
 
 
 def _search(
-    search: Any, metric: str | None, shared: Mapping[str, Any], scorers: Scorers
+    search: Any,
+    metric: str | None,
+    shared: Mapping[str, Any],
+    scorers: Scorers,
+    is_uploaded: IsUploaded,
 ) -> Iterator[Result]:
     """A result for each candidate and metric. The server counts the best, marked as tuned."""
     from sklearn.base import clone  # already loaded, since there is a search
@@ -178,7 +192,8 @@ def _search(
         if rounds[place] != last:
             continue
         candidate = clone(search.estimator).set_params(**clone(params, safe=False))
-        result = replace(_named(candidate), fit_seconds=float(table["mean_fit_time"][place]))
+        named = _named(candidate, shared, is_uploaded)
+        result = replace(named, fit_seconds=float(table["mean_fit_time"][place]))
         known = scorers.of_search(search, candidate, metric)
         for name in _wanted(known, metric, scorers, drop_unknown=True):
             folds = [table[f"split{n}_test_{name}"][place] for n in range(search.n_splits_)]

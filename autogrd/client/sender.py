@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -39,8 +40,14 @@ class ResultSender:
     def submit(
         self, algorithm: Any, metric: Any, value: Any, shared: Mapping[str, Any], key: str | None
     ) -> Receipt:
+        has_file = cache(lambda number: bool(self.datasets.fetch(number)["has_file"]))
+
+        def is_uploaded(dataset: DatasetReference | None) -> bool:
+            return dataset is not None and has_file(self.datasets.id_of(dataset))
+
         try:
-            results = results_from(algorithm, metric, value, shared, Scorers(self.metrics))
+            scorers = Scorers(self.metrics)
+            results = results_from(algorithm, metric, value, shared, scorers, is_uploaded)
         except RowsRefused as refusal:  # as the server would have answered
             raise Refused(
                 str(refusal), 400, "invalid", list(map(asdict, refusal.problems))

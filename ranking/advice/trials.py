@@ -8,18 +8,22 @@ from typing import Any
 
 from ranking.catalogue import configurations, find_configuration
 from ranking.catalogue.custom.description import layers
-from ranking.catalogue.custom.library import DIGEST, INCIDENTAL
+from ranking.catalogue.custom.parameters import DIGEST, INCIDENTAL
+from ranking.results.boosters import REPORTING
+from ranking.results.scikit_learn import BY_COLUMN
 from ranking.vocabulary.algorithms import recognise
 from ranking.vocabulary.tasks import Task
 
 STUDY_DEPTH = 50  # of a study's trials, only the best are worth reading
-_NOT_TUNED = {*INCIDENTAL, "random_state", "random_seed", "seed", "pipeline", "version", "model"}
-_WRAPPER_PARAMETERS = {
-    "rounds",
-    "patience",
-    "loss",
-    "penalties",
-}  # what our parts add to their library
+_NOT_TUNED = {
+    *INCIDENTAL,
+    *REPORTING,
+    *BY_COLUMN,
+    *("random_state", "random_seed", "seed", "pipeline", "version", "model"),
+}
+# What our parts add to their library.
+_WRAPPER_PARAMETERS = {"rounds", "patience", "loss", "penalties"}
+_WORDS_FOR_NUMBERS = {"auto", "scale", "sqrt", "log2", "None", "nan", "inf", "-inf", "deprecated"}
 # Trials that are this far apart come first. Closer ones only make up the number.
 _DISTANCES = (0.15, 0.03)
 
@@ -50,6 +54,17 @@ def choose_trials(
             if len(chosen) < n and all(distance >= least for distance in distances):
                 chosen.append(trial)
     return sorted(chosen, key=offered.index)
+
+
+def safe_to_enqueue(params: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the values that stand for "none" or "automatic", which no numeric range holds."""
+    return {
+        name: value
+        for name, value in params.items()
+        if isinstance(value, bool)
+        or (isinstance(value, int | float) and value > 0)
+        or (isinstance(value, str) and value not in _WORDS_FOR_NUMBERS)
+    }
 
 
 def _in_turn(studies: Iterable[Sequence[Trial]]) -> Iterator[Trial]:

@@ -121,6 +121,8 @@ def _plain(value: Any) -> Any:
         return {str(name): _plain(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted(map(_plain, value), key=str)
     if isinstance(value, float) and math.isfinite(value):
         return value
     # JSON has no NaN, which is XGBoost's default for `missing`.

@@ -23,6 +23,16 @@ WRAPPERS = {"TransformedTargetRegressor": "regressor"} | dict.fromkeys(
     ),
     "estimator",
 )
+# Settings that point at columns, by their positions or their names. The first have an entry each.
+FOR_EACH_COLUMN = {
+    *("monotone_constraints", "monotonic_cst", "feature_weights", "feature_types"),
+    *("feature_contri", "max_bin_by_feature"),
+}
+BY_COLUMN = {
+    *FOR_EACH_COLUMN,
+    *("interaction_constraints", "interaction_cst", "ignored_features"),
+    *("cat_features", "categorical_feature", "categorical_features"),
+}
 SCORED_BY_DEVIANCE = ("PoissonRegressor", "GammaRegressor", "TweedieRegressor")
 _REGRESSORS = re.compile(r"Regressor$|SVR$|^(Ridge|Lasso|ElasticNet)(CV)?$")
 _NEARLY_ALL = 0.8  # a halving search's last round falls short of the table by rounding

@@ -5,32 +5,13 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+from ranking.results.boosters import ALIASES
+
 # These change how a model is computed, and not what it learns.
 THREADS = {"n_jobs", "nthread", "nthreads", "num_threads", "num_thread", "thread_count"}
 VERBOSITY_PARAMETERS = {"verbose", "verbosity", "silent", "logging_level"}
 
 # LightGBM takes any keyword, and dozens name files or hosts, so those that do not are listed.
-# The first name in a line is that of its scikit-learn interface, and the rest are aliases.
-_LIGHTGBM = """
-    boosting_type boosting boost
-    num_leaves num_leaf max_leaves max_leaf max_leaf_nodes
-    learning_rate eta shrinkage_rate
-    n_estimators num_iterations num_iteration n_iter num_tree num_trees max_iter
-    n_estimators num_round num_rounds nrounds num_boost_round
-    subsample_for_bin bin_construct_sample_cnt
-    objective objective_type app application loss
-    min_split_gain min_gain_to_split
-    min_child_weight min_sum_hessian_in_leaf min_sum_hessian_per_leaf min_sum_hessian min_hessian
-    min_child_samples min_data_in_leaf min_data_per_leaf min_data min_samples_leaf
-    subsample bagging_fraction sub_row bagging
-    subsample_freq bagging_freq
-    colsample_bytree feature_fraction sub_feature
-    colsample_bynode feature_fraction_bynode sub_feature_bynode
-    reg_alpha lambda_l1 l1_regularization
-    reg_lambda lambda_l2 lambda l2_regularization
-    random_state seed random_seed
-    early_stopping_rounds early_stopping_round early_stopping n_iter_no_change
-"""
 _LIGHTGBM_NATIVE = """
     max_depth class_weight importance_type metric data_sample_strategy deterministic device
     device_type force_col_wise force_row_wise pos_bagging_fraction neg_bagging_fraction bagging_seed
@@ -42,20 +23,16 @@ _LIGHTGBM_NATIVE = """
     max_bins max_bin_by_feature min_data_in_bin data_random_seed enable_bundle use_missing
     zero_as_missing feature_pre_filter categorical_feature num_class is_unbalance scale_pos_weight
     sigmoid boost_from_average reg_sqrt alpha fair_c poisson_max_delta_step tweedie_variance_power
+    objective_seed bagging_by_query stochastic_rounding quant_train_renew_leaf histogram_pool_size
+    cegb_penalty_feature_lazy cegb_penalty_feature_coupled is_enable_sparse metric_freq
 """
-_XGBOOST = """
-    n_estimators num_boost_round num_round nrounds
-    learning_rate eta
-    gamma min_split_loss
-    reg_alpha alpha
-    reg_lambda lambda
-    random_state seed
-"""
-ALIASES = {
-    package: {alias: line.split()[0] for line in table.splitlines() for alias in line.split()}
-    for package, table in (("lightgbm", _LIGHTGBM), ("xgboost", _XGBOOST))
-}
 LIGHTGBM = {*ALIASES["lightgbm"], *_LIGHTGBM_NATIVE.split(), *THREADS, *VERBOSITY_PARAMETERS}
+# XGBoost's settings that its scikit-learn interface takes only as further keywords.
+XGBOOST_NATIVE = {
+    *("rate_drop", "skip_drop", "one_drop", "sample_type", "normalize_type", "updater", "top_k"),
+    *("feature_selector", "huber_slope", "quantile_alpha", "tweedie_variance_power"),
+    *("max_cached_hist_node", "seed_per_iteration"),
+}
 
 _PLACE = re.compile(
     r"(^|_)(file|filename|path|dir|directory|folder|url|uri|host)s?(_|$)"

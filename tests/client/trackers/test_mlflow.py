@@ -5,11 +5,17 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 
 import httpx
+import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
+from sklearn.datasets import make_classification
+from sklearn.metrics import log_loss
 
 import autogrd
 from autogrd import cli
@@ -45,17 +51,21 @@ def tracking_uri(tmp_path_factory):
             server.wait()
 
 
-@pytest.fixture(scope="module")
-def logged(tracking_uri, tmp_path_factory):
+def run_script(name, tracking_uri, folder, *arguments):
     done = subprocess.run(
-        [sys.executable, Path(__file__).with_name("autologged.py")],
+        [sys.executable, Path(__file__).with_name(name), *arguments],
         env=os.environ | {"MLFLOW_TRACKING_URI": tracking_uri},
-        cwd=tmp_path_factory.mktemp("notebook"),
+        cwd=folder,
         capture_output=True,
         text=True,
     )
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout.splitlines()[-1])
+
+
+@pytest.fixture(scope="module")
+def logged(tracking_uri, tmp_path_factory):
+    return run_script("autologged.py", tracking_uri, tmp_path_factory.mktemp("notebook"))
 
 
 def test_an_experiment_gives_its_held_out_scores_and_later_only_what_is_new(
@@ -116,3 +126,97 @@ def test_the_command_files_each_run_under_the_dataset_that_it_logged(
 def test_a_wrong_experiment_is_refused_with_the_choices(client, tracking_uri, logged):
     with pytest.raises(autogrd.InputError, match="'churn'"):
         client.import_mlflow("chrun", tracking_uri)
+
+
+def test_autologged_models_import_with_their_scores_and_rebuild_to_their_predictions(
+    client, tracking_uri, tmp_path
+):
+    X, y = make_classification(220, 5, flip_y=0.2, scale=None, random_state=0)
+    X = pd.DataFrame(X).add_prefix("x")
+    X.assign(y=y).to_parquet(file := tmp_path / "table.parquet")
+    dataset = client.add_dataset(file, "y", name="autologged")
+
+    predicted = run_script("autologged_models.py", tracking_uri, tmp_path, file)
+
+    assert len(predicted) == 7
+    for experiment, expected in predicted.items():
+        receipt = client.import_mlflow(experiment, tracking_uri, dataset, protocol=experiment)
+        assert (receipt.created, "go to" in str(receipt.warnings)) == (1, False), experiment
+        champion = client.best(dataset, metric="log_loss", protocol=experiment)
+        assert champion.value == pytest.approx(log_loss(y[150:], expected), rel=1e-5), experiment
+        rebuilt = champion.estimator().fit(X[:150], y[:150]).predict_proba(X[150:])[:, 1]
+        np.testing.assert_allclose(rebuilt, expected, atol=1e-6, err_msg=experiment)
+
+
+@pytest.fixture
+def mlflow(tracking_uri, request):
+    """In an experiment that has the test's name."""
+    import mlflow
+
+    mlflow.set_tracking_uri(tracking_uri)
+    mlflow.set_experiment(request.node.name)
+    yield mlflow
+    mlflow.set_tracking_uri(None)
+
+
+def log_for_two_datasets(mlflow, **model):
+    for context, size, value in (("testing", 3, 0.775), ("training", 9, 0.975)):
+        rows = mlflow.data.from_numpy(np.eye(size), name="churn")
+        mlflow.log_input(rows, context)
+        mlflow.log_metric("accuracy", value, dataset=rows, **model)
+
+
+def test_a_models_metric_for_two_datasets_is_the_tests(client, add, tracking_uri, mlflow, request):
+    with mlflow.start_run(run_name="svm"):
+        log_for_two_datasets(mlflow, model_id=mlflow.create_external_model("svm").model_id)
+
+    client.import_mlflow(request.node.name, tracking_uri, dataset := add())
+
+    assert client.best(dataset).value == 0.775
+
+
+def test_a_history_that_does_not_explain_itself_is_asked_about(
+    client, server, add, tracking_uri, mlflow, request
+):
+    experiment, dataset, folds = request.node.name, add(), (0.7, 0.61, 0.8, 0.7, 0.9)
+    with mlflow.start_run(run_name="svm"):  # with no model, the database drops each value's dataset
+        log_for_two_datasets(mlflow)
+    with mlflow.start_run(run_name="knn"):
+        for step, value in enumerate(folds):
+            mlflow.log_metric("cv_accuracy", value, step)
+
+    with pytest.raises(autogrd.InputError, match="Say which counts with `history`"):
+        client.import_mlflow(experiment, tracking_uri, dataset)
+    done = CliRunner().invoke(
+        cli.autogrd,
+        f"import-mlflow {experiment} --tracking-uri {tracking_uri} --dataset {dataset.id} "
+        "--history folds --history accuracy=worst",
+        env={"AUTOGRD_URL": server.url, "AUTOGRD_TOKEN": server.token()},
+    )
+
+    stored = {each.algorithm: (each.value, each.folds) for each in client.evaluations(dataset)}
+    assert stored == {"svm": (0.775, ()), "knn": (pytest.approx(0.742), folds)}, done.output
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "error"),
+    [
+        (401, b"You are not authenticated.", autogrd.AuthenticationError),
+        (401, b'{"detail": "Unauthorized"}', autogrd.AuthenticationError),
+        (403, b"Permission denied", autogrd.Forbidden),
+    ],
+)
+def test_a_refusal_is_not_taken_for_silence(client, tracking_uri, status, body, error):
+    class Gate(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(body)
+
+    with HTTPServer(("127.0.0.1", 0), Gate) as gate:
+        Thread(target=gate.serve_forever, daemon=True).start()
+        try:
+            with pytest.raises(error, match=str(status)):
+                client.import_mlflow("churn", f"http://127.0.0.1:{gate.server_port}")
+        finally:
+            gate.shutdown()

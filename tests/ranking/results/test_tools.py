@@ -191,6 +191,24 @@ def test_child_runs_that_are_folds_take_their_parents_model(read):
     assert (row.algorithm, row.parameters, row.folds) == ("svm", {"C": 2}, (0.7, 0.8))
 
 
+def test_an_exported_boosters_score_is_its_held_out_sets_even_if_the_sets_are_numbered(read):
+    run = {
+        "params.num_boost_round": 500,
+        "params.early_stopping_rounds": 3,
+        "params.verbose_eval": True,
+        "params.seed": 7,
+        "metrics.best_iteration": 11.0,
+        "metrics.validation_0-error": 0.25,
+        "metrics.validation_1-error": 0.0,
+        "metrics.roc_auc": 0.8,
+    }
+
+    found = read(autologged(run), dataset="d")
+
+    assert outcomes(found) == [("xgboost", "accuracy", 0.75), ("xgboost", "roc_auc", 0.8)]
+    assert (found.results[0].parameters, found.results[0].seed) == ({"num_boost_round": 12}, 7)
+
+
 def test_an_ensembles_member_is_a_parameter_and_not_its_name(read):
     run = {"tags.estimator_name": "BaggingClassifier", "params.estimator": "SVC()"}
 
