@@ -46,6 +46,14 @@ def import_study(study: str, storage: str, url: str | None, as_json: bool, **giv
 @click.option("--algorithm", metavar="NAME", help="Likewise.")
 @click.option("--metric", metavar="NAME", help="Import only this one.")
 @click.option(
+    "--column",
+    "columns",
+    metavar="FIELD=COLUMN",
+    multiple=True,
+    callback=options.pairs,
+    help="Where the runs have a field, as in value=metrics.log_loss_unknown_dataset.",
+)
+@click.option(
     "--history",
     multiple=True,
     metavar="[METRIC=]ANSWER",

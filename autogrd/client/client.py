@@ -387,6 +387,8 @@ class Client:
         """Submit an MLflow experiment's runs. Called again, it adds only what is new.
 
         It also takes `algorithm`, `family`, `metric`, `protocol`, `percent` and `dry_run`.
+        `history` says what counts of a metric that a run logged several times: "folds" (their
+        mean), "last", "first", "best" or "worst", or a dict of these by the metric's name.
         """
         from autogrd.client.trackers.mlflow import import_experiment
 
@@ -426,14 +428,40 @@ class Client:
     def trials(
         self, dataset: DatasetReference, algorithm: str, n: int = 5, metric: str | None = None
     ) -> list[dict[str, Any]]:
-        """Up to `n` varied settings to try first, best first, fit for Optuna's `enqueue_trial`.
+        """Up to `n` varied settings to try first, best first. `warm_start` gives them to Optuna.
 
         They come from this dataset, then its relatives, then similar tables, then the catalogue.
+        Values that no range holds, such as None, 0 and "auto", are left out.
         """
+        from ranking.advice.trials import safe_to_enqueue
+
+        found = self._trials(dataset, algorithm, n, metric)["trials"]
+        safe = [safe_to_enqueue(trial["params"]) for trial in found]
+        return [
+            params for place, params in enumerate(safe) if params and params not in safe[:place]
+        ]
+
+    def warm_start(
+        self,
+        study: Any,
+        dataset: DatasetReference,
+        algorithm: str,
+        n: int = 5,
+        metric: str | None = None,
+    ) -> None:
+        """Begin an Optuna study with `trials`, each value moved to the nearest in its search space.
+
+        It wraps `study.sampler`, so call it in each process that optimises the study.
+        """
+        from autogrd.client.trackers.warm_start import enqueue
+
+        found = self._trials(dataset, algorithm, n, metric)
+        enqueue(study, (trial["params"] for trial in found["trials"]), found["algorithm"])
+
+    def _trials(self, dataset: DatasetReference, algorithm: str, n: int, metric: str | None) -> Any:
         options.check_count("n", n, least=1)
         path = self._address(self._ready(dataset)["id"], "trials/")
-        sent = self._connection.get(path, algorithm=algorithm, n=n, metric=metric)
-        return [trial["params"] for trial in sent["trials"]]
+        return self._connection.get(path, algorithm=algorithm, n=n, metric=metric)
 
     def compare(
         self,

@@ -81,7 +81,8 @@ def test_the_walk_through_runs_and_what_won_in_march_leads_in_april(server, tmp_
     exec(advice.code(), pasted := {"__name__": "pasted"})
     for model in (told["rebuilt"], advice.estimator().fit(X, y), pasted["model"]):
         np.testing.assert_allclose(model.predict_proba(X), expected, atol=1e-6)
-    assert told["warm"].trials[0].system_attrs["fixed_params"] == told["study"].best_params
+    told["warm"].optimize(told["objective"], n_trials=1)
+    assert told["warm"].trials[0].params == told["study"].best_params
     folds = told["bob"].splitter(told["april"])
     own = cross_val_score(told["pipeline"], X, y, cv=folds, scoring="roc_auc").mean()
     assert told["verified"].table["measured"][0] == pytest.approx(own)

@@ -92,7 +92,8 @@ class MlflowRun:
         if split_part(logged.key)[1] != ScoredSplit.UNNAMED:
             return ScoredSplit.UNNAMED
         # A database keeps a value's dataset only with the model that it was logged for.
-        twins = (each for each in self._model_metrics if _is_same_value(each, logged))
+        with_models = self._model_metrics if self._datasets else ()
+        twins = (each for each in with_models if _is_same_value(each, logged))
         known = next((m for m in (logged, *twins) if getattr(m, "dataset_digest", None)), None)
         if known is None:
             return ScoredSplit.UNNAMED
@@ -105,16 +106,17 @@ class MlflowRun:
 
     @cached_property
     def _model_metrics(self) -> list[Any]:
-        """MLflow has had models of their own since version 3."""
+        """MLflow has had models of their own since version 3. A search omits a run's input models."""
+        run = self.tracker.get_run(self.run.info.run_id)
         used = [
-            *getattr(getattr(self.run, "outputs", None), "model_outputs", ()),
-            *getattr(self.run.inputs, "model_inputs", ()),
+            *getattr(getattr(run, "outputs", None), "model_outputs", ()),
+            *getattr(run.inputs, "model_inputs", ()),
         ]
         if not used:
             return []
         wanted = ", ".join(sorted({repr(each.model_id) for each in used}))
         models = self.tracker.search_logged_models(
-            [self.run.info.experiment_id], f"model_id IN ({wanted})"
+            [run.info.experiment_id], f"model_id IN ({wanted})"
         )
         return [metric for model in models for metric in model.metrics or ()]
 

@@ -70,6 +70,10 @@ class Mlflow(TrackedRuns):
         scores = super().find_scores()
         if self._booster_marks:
             self.columns.setdefault("algorithm", next(iter(self._booster_marks)))
+        asked = self.row_score(self.options.metric or "")
+        if asked and any(name.startswith(QUESTION_ON) for name in self.sheet.names):
+            # Other metrics' results must not hide that the wanted one awaits an answer.
+            return [c for c in scores if not c.score or c.score.metric == asked.metric] or scores
         return scores
 
     def bare_scores(self, has_named: bool) -> list[str]:

@@ -22,6 +22,7 @@ for library in (mlflow.sklearn, mlflow.xgboost, mlflow.lightgbm):
 
 def scored(model):
     """The training score comes first, so the test's is logged as `log_loss-2_X_test`."""
+    X_train, X_test = X[:150], X[150:]  # MLflow finds only the names of local variables
     model.fit(X_train, y_train)
     metrics.log_loss(y_train, model.predict_proba(X_train))
     metrics.log_loss(y_test, model.predict_proba(X_test))
