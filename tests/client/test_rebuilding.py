@@ -30,6 +30,7 @@ from ranking.vocabulary.tasks import Task
 pytestmark = pytest.mark.filterwarnings(
     "ignore::sklearn.exceptions.ConvergenceWarning",
     "ignore:Found conflicting values for num_iterations",
+    "ignore:'n_jobs' has no effect",
     "ignore:Class PassiveAggressive",
 )
 

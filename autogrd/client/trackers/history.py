@@ -8,10 +8,11 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import correlation, fmean
+from statistics import correlation
 from typing import Any
 
 from autogrd.errors import InputError
+from ranking.results.importers.folds import MAX_FOLDS
 from ranking.results.scores import ScoredSplit
 
 ANSWERS = ("folds", "last", "first", "best", "worst")
@@ -19,6 +20,7 @@ _FOLD_COUNT = re.compile(r"(?i)(^|[_.])(cv|k?_?folds?|nfolds?|splits)$")
 _ROUND_COUNT = re.compile(r"(?i)(^|[_.])(epochs?|rounds?|iterations|max_iter|n_estimators)$")
 # Folds are independent draws. Over this many steps, values that follow each other are a curve.
 _CURVE_STEPS, _CURVE_CORRELATION = 20, 0.7
+_DIVERGED = 1e50
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class History:
         """The value that counts, and its folds."""
         numbers = [each.value for each in self.values]
         if answer == "folds":
-            return fmean(numbers), numbers
+            return sum(numbers) / len(numbers), numbers if len(numbers) <= MAX_FOLDS else []
         if answer in ("first", "last"):
             return numbers[0 if answer == "first" else -1], []
         pick: Callable[..., float] = max if (answer == "best") == self.higher_is_better else min
@@ -104,7 +106,7 @@ def _rank(split: ScoredSplit) -> float:
 
 def _is_smooth(numbers: Sequence[float]) -> bool:
     before, after = numbers[:-1], numbers[1:]
-    if len(numbers) < _CURVE_STEPS or not all(map(math.isfinite, numbers)):
+    if len(numbers) < _CURVE_STEPS or not all(abs(number) < _DIVERGED for number in numbers):
         return False
     is_flat = len(set(before)) == 1 or len(set(after)) == 1
     return is_flat or correlation(before, after) > _CURVE_CORRELATION

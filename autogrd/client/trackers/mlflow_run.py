@@ -106,7 +106,7 @@ class MlflowRun:
 
     @cached_property
     def _model_metrics(self) -> list[Any]:
-        """MLflow has had models of their own since version 3. A search omits a run's input models."""
+        """MLflow 2 has no logged models. A search of runs omits their input models."""
         run = self.tracker.get_run(self.run.info.run_id)
         used = [
             *getattr(getattr(run, "outputs", None), "model_outputs", ()),

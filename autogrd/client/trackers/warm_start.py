@@ -13,6 +13,7 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, IntD
 from optuna.samplers import BaseSampler, RandomSampler
 from optuna.trial import FrozenTrial, TrialState
 
+from autogrd.errors import InputError
 from ranking.results.boosters import main_name
 
 _ATTRIBUTE = "warm_start"  # of a trial: the settings that it is to come close to
@@ -21,6 +22,8 @@ _NO_VALUE = object()
 
 def enqueue(study: Study, trials: Iterable[Mapping[str, Any]], library: str) -> None:
     """Settings that the study was given before are left out, so a script can run again."""
+    if not isinstance(study, Study):
+        raise InputError(f"Give an Optuna study first, not a {type(study).__name__}.")
     if not isinstance(study.sampler, WarmStartSampler):
         study.sampler = WarmStartSampler(study.sampler, library)
     given = [trial.user_attrs.get(_ATTRIBUTE) for trial in study.get_trials(deepcopy=False)]
