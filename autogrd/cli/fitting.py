@@ -1,7 +1,10 @@
 """Commands that build a model and use it: `fit` and `predict`."""
 
 import os
+import re
+import shutil
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +14,7 @@ import autogrd
 from autogrd.cli import options
 from autogrd.options import reading_from
 from ranking.fitting.report import DEFAULT_BUDGET
+from ranking.vocabulary.errors import InputError
 
 
 def _writable(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
@@ -76,24 +80,50 @@ def fit(
 @click.argument("model")
 @click.argument("file")
 @click.option("--probabilities", is_flag=True, help="Add a column for each class.")
-@options.dialect
-@click.option("--header/--no-header", default=None, help="Whether the first row holds names.")
-def predict(model: str, file: str, probabilities: bool, **given: Any) -> None:
+@click.option(
+    "--keep",
+    metavar="COLUMN",
+    multiple=True,
+    help="Print the identifiers and this column, or 'line' for the file's line. Repeatable.",
+)
+@options.spelling
+def predict(
+    model: str, file: str, probabilities: bool, keep: tuple[str, ...], **given: Any
+) -> None:
     """Print a model's predictions as CSV: a header, then a line for each row, in order.
 
-    The file is read a piece at a time, so it may be of any length.
+    The file may be of any length. Warnings go to standard error.
 
     \b
     Example:
-      autogrd predict churn.autogrd customers.csv > predictions.csv
+      autogrd predict churn.autogrd customers.csv --keep customer_id > predictions.csv
     """
     from ranking.fitting import storage
+    from ranking.fitting.predictions import write_csv
     from ranking.tables import ReadOptions
 
     fitted = storage.load(Path(model).expanduser(), model)
     if probabilities and not fitted.report.classes:
         raise click.UsageError("This is a regression model, so it has no probabilities.")
-    rows = fitted.rows(file, ReadOptions(**reading_from(None, None, given)))
-    for number, piece in enumerate(fitted.predictions(rows, probabilities)):
+    reading = ReadOptions(**reading_from(None, None, given))
+    pieces = fitted.rows(file, reading, keep=keep or None, warn=_warn)
+    # Nothing is printed before the last row is read, since a column may yet be refused.
+    with tempfile.TemporaryFile() as output:
+        try:
+            list(write_csv(fitted, pieces, output, probabilities=probabilities))
+        except InputError as error:
+            raise InputError(_with_flags(str(error))) from None
+        output.seek(0)
         # As bytes: a label must not lose letters to the terminal's encoding.
-        piece.to_csv(sys.stdout.buffer, header=not number, index=False, lineterminator="\n")
+        shutil.copyfileobj(output, sys.stdout.buffer)
+
+
+def _warn(message: str) -> None:
+    click.echo(f"Warning: {_with_flags(message)}", err=True)
+
+
+def _with_flags(message: str) -> str:
+    """The library's messages name options as Python does."""
+    message = message.replace("`day_first` to true or false", "--day-first or --month-first")
+    message = message.replace("`header` to false", "--no-header")
+    return re.sub("`(decimal|sheet|missing|encoding|delimiter|header)`", r"--\1", message)

@@ -84,6 +84,14 @@ dialect = _all_of(
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
 )
+spelling = _all_of(
+    dialect,
+    click.option("--header/--no-header", default=None, help="Whether the first row holds names."),
+    click.option("--day-first/--month-first", default=None, help="How to read 01/02/2025."),
+    click.option(
+        "--missing", metavar="TEXT", multiple=True, help="Also means missing. Repeatable."
+    ),
+)
 reading = _all_of(
     click.option("--target", metavar="COLUMN", help="The column to predict, or 'last'."),
     click.option("--task", type=TASKS, help="Inferred from the target if not given."),
@@ -98,10 +106,5 @@ reading = _all_of(
     click.option("--positive-class", metavar="LABEL", help="Of two classes, the one of interest."),
     click.option("--time-column", metavar="COLUMN", help="Score on later rows than are fitted."),
     click.option("--group-column", metavar="COLUMN", help="Keep each group's rows in one fold."),
-    dialect,
-    click.option("--header/--no-header", default=None, help="Whether the first row holds names."),
-    click.option("--day-first/--month-first", default=None, help="How to read 01/02/2025."),
-    click.option(
-        "--missing", metavar="TEXT", multiple=True, help="Also means missing. Repeatable."
-    ),
+    spelling,
 )

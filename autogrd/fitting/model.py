@@ -1,6 +1,7 @@
 """A fitted model as a user holds it: predictions, what the fit found, its code and its file."""
 
 import os
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, Unpack
@@ -9,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from autogrd.fitting.summary import summary_html, summary_text
-from autogrd.options import ReadKeywords, check_keywords, reading_from
+from autogrd.options import ReadKeywords, check_keywords, listed, reading_from
 from ranking.fitting import storage
+from ranking.fitting.predictions import joined, prediction_frame
 from ranking.fitting.predictor import Predictor
 from ranking.fitting.report import LeaderboardRow
-from ranking.tables import ReadOptions
+from ranking.tables import Piece, ReadOptions
 from ranking.vocabulary.errors import InputError
 
 
@@ -35,7 +37,7 @@ class Model:
         """A label or a value for each row. Columns are found by name, and others are ignored."""
         empty = np.empty(0) if self.classes_ is None else self.classes_[:0]
         return np.concatenate(
-            [empty, *map(self._predictor.blend.predict, self._rows(frame_or_path, reading))]
+            [empty, *map(self._predictor.blend.predict, self._features(frame_or_path, reading))]
         )
 
     def predict_proba(self, frame_or_path: Any, **reading: Unpack[ReadKeywords]) -> np.ndarray:
@@ -45,8 +47,19 @@ class Model:
                 "This is a regression model, so it has no probabilities. Use `predict`, or fit "
                 "again with task='classification'."
             )
-        pieces = map(self._predictor.blend.predict_proba, self._rows(frame_or_path, reading))
+        pieces = map(self._predictor.blend.predict_proba, self._features(frame_or_path, reading))
         return np.concatenate([np.empty((0, len(self.classes_))), *pieces])
+
+    def predictions(
+        self, rows: Any, keep: str | Sequence[str] | None = None, **reading: Unpack[ReadKeywords]
+    ) -> pd.DataFrame:
+        """The identifier columns and `keep`, the prediction, and each class's probability.
+
+        A frame's index is kept. A file without identifiers gets a column with each row's `line`.
+        """
+        pieces = self._pieces(rows, reading, listed(keep) or ())
+        frames = (prediction_frame(self._predictor, piece, probabilities=True) for piece in pieces)
+        return joined(frames, self.target, isinstance(rows, str | os.PathLike))
 
     @property
     def leaderboard(self) -> pd.DataFrame:
@@ -87,10 +100,15 @@ class Model:
     def _repr_html_(self) -> str:
         return summary_html(self._predictor.full_report(), self.target)
 
-    def _rows(self, source: Any, reading: ReadKeywords) -> Any:
+    def _pieces(
+        self, source: Any, reading: ReadKeywords, keep: Sequence[str] | None = None
+    ) -> Iterator[Piece]:
         check_keywords(reading, ReadKeywords)
         options = ReadOptions(**reading_from(None, None, reading))
-        return self._predictor.rows(source, options)
+        return self._predictor.rows(source, options, keep=keep)
+
+    def _features(self, source: Any, reading: ReadKeywords) -> Iterator[pd.DataFrame]:
+        return (piece.features for piece in self._pieces(source, reading) if len(piece.features))
 
 
 def load(path: str | os.PathLike[str]) -> Model:

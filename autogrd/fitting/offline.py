@@ -33,7 +33,7 @@ def fit(
     """
     check_keywords(keywords, Keywords)
     allowed, question = Budget(budget, threads), question_from(keywords)
-    reading = reading_from(target, task, keywords)
+    reading = reading_from(target, task, keywords, metric)
     # The budget pays for loading the libraries too.
     from autogrd.fitting.local import fit_here
     from autogrd.fitting.model import Model

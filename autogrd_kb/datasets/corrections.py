@@ -40,6 +40,9 @@ def correct_dataset(user: User | None, dataset: Dataset, options: ReadOptions) -
     if tables.options_to_json(options) == dataset.options and not dataset.error:
         return dataset
     require_room(user)
+    # Results describe the rows, classes and folds that one version of the reader found.
+    version = tables.options_of(dataset).reader_version if _has_results(dataset) else None
+    options = replace(options, reader_version=version)
     table = tables.read_dataset(dataset, options) if is_quick(dataset.file) else None
     task = table.task if table else options.task or _task_by_type(options)
     same_target = _folded(options.target) in map(
@@ -47,7 +50,8 @@ def correct_dataset(user: User | None, dataset: Dataset, options: ReadOptions) -
     )
     same_question = same_target and task in (None, dataset.task)
     if not same_question and _has_results(dataset):
-        return _branch(user, dataset, options, task if same_target else options.target)
+        anew = replace(options, reader_version=None)
+        return _branch(user, dataset, anew, task if same_target else options.target)
 
     with transaction.atomic():
         lock(dataset)

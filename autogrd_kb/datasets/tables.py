@@ -14,7 +14,7 @@ from ranking.vocabulary.tasks import Task
 
 
 def options_to_json(options: ReadOptions) -> dict[str, Any]:
-    fields = {**asdict(options), "missing": list(options.missing)}
+    fields = {**asdict(options), "missing": list(options.missing), "reader_version": None}
     return {name: value for name, value in fields.items() if value not in (None, {}, [])}
 
 
@@ -24,7 +24,9 @@ def options_from_json(stored: Mapping[str, Any]) -> ReadOptions:
 
 
 def options_of(dataset: Dataset) -> ReadOptions:
-    return options_from_json(dataset.options)
+    """With the version of the reader that first read it: release 1.1 recorded none."""
+    version = dataset.layout.get("reader_version", 1) if dataset.layout else None
+    return replace(options_from_json(dataset.options), reader_version=version)
 
 
 def layout_of(dataset: Dataset) -> Layout | None:
@@ -55,6 +57,8 @@ def note_options(dataset: Dataset, options: ReadOptions) -> None:
     """Start a reading: until it is done, only what the user said is known."""
     dataset.options = options_to_json(options)
     dataset.target, dataset.task = options.target or "", options.task or ""
+    if options.reader_version is None:
+        dataset.layout = {}
 
 
 def note_table(dataset: Dataset, table: Table) -> None:
@@ -62,6 +66,6 @@ def note_table(dataset: Dataset, table: Table) -> None:
     dataset.rows, dataset.features = table.rows, table.features.shape[1]
     dataset.classes = len(table.classes)
     dataset.columns = [asdict(column) for column in table.columns]
-    dataset.layout = table.layout.to_json()
+    dataset.layout = replace(table.layout, summaries={}).to_json()  # only a model needs those
     dataset.warnings = list(table.warnings)
     dataset.content_hash, dataset.schema_hash = table.content_hash, table.schema_hash

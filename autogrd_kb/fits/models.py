@@ -93,7 +93,10 @@ class Prediction(JobOutput):
     model = models.ForeignKey(FittedModel, models.CASCADE, related_name="predictions")
     source = models.FileField(upload_to="fits", blank=True)
     source_name = models.CharField(max_length=255)
+    options = models.JSONField(default=dict, blank=True, help_text="How the user said to read it.")
+    kept_columns = models.JSONField(default=list, blank=True, help_text="Copied to the output.")
     rows = models.BigIntegerField(null=True, blank=True)
+    warnings = models.JSONField(default=list, blank=True)
 
     objects = PredictionQuerySet.as_manager()
     archived = False

@@ -1,5 +1,6 @@
 """Ask the workers for a model's predictions for an uploaded file."""
 
+from collections.abc import Sequence
 from pathlib import PurePath
 
 from django.core.files import File
@@ -7,21 +8,31 @@ from django.db import transaction
 
 from autogrd_kb.accounts.models import User
 from autogrd_kb.accounts.rights import require_contributor
+from autogrd_kb.datasets.tables import options_to_json
 from autogrd_kb.fits.builds import require_built
 from autogrd_kb.fits.models import FittedModel, Prediction, keep
 from autogrd_kb.jobs.control import require_room
 from autogrd_kb.jobs.models import JobKind
 from autogrd_kb.jobs.queue import enqueue
+from ranking.tables import ReadOptions
 from ranking.vocabulary.limits import Limits
 
 
-def start_prediction(user: User | None, fitted: FittedModel, upload: File) -> Prediction:
+def start_prediction(
+    user: User | None,
+    fitted: FittedModel,
+    upload: File,
+    options: ReadOptions | None = None,
+    kept_columns: Sequence[str] = (),
+) -> Prediction:
     require_contributor(user)
     require_built(fitted)
     Limits.from_environment().check_bytes(upload.size)
     require_room(user)
     name = PurePath(upload.name or "table").name[-255:]
     prediction = Prediction(model=fitted, owner=user, source_name=name)
+    prediction.options = options_to_json(options or ReadOptions())
+    prediction.kept_columns = list(kept_columns)
     keep(prediction.source, upload)
     with transaction.atomic():
         prediction.save()

@@ -11,7 +11,7 @@ from autogrd_kb.accounts.models import Action
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.datasets.files import local_copy, stored_copy
 from autogrd_kb.datasets.models import Dataset
-from autogrd_kb.datasets.tables import options_of
+from autogrd_kb.datasets.tables import options_from_json, options_of
 from autogrd_kb.evaluations.models import Source
 from autogrd_kb.evaluations.store import store
 from autogrd_kb.fit_cache.cache import DatasetFitCache
@@ -22,15 +22,14 @@ from autogrd_kb.jobs.attempt import Attempt
 from ranking.fitting import storage
 from ranking.fitting.assembly import fit_model
 from ranking.fitting.budget import Budget
+from ranking.fitting.predictions import write_csv
 from ranking.fitting.report import LeaderboardRow
 from ranking.fitting.settings import FitSettings
 from ranking.fitting.training_data import read_training_data
 from ranking.results.result import Result
-from ranking.tables import ReadOptions
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.limits import Limits
 from ranking.vocabulary.tasks import Task
-from ranking.vocabulary.words import spreadsheet_text
 
 _REPORT_SECONDS = 1
 
@@ -95,16 +94,15 @@ class _Watch:
 def predict(attempt: Attempt, prediction: Prediction) -> None:
     with open_file(prediction.model) as stored, local_copy(stored) as path:
         fitted = storage.load(path, "The model's file")
-    prediction.rows = 0
+    prediction.warnings = []
     with local_copy(prediction.source) as path, tempfile.TemporaryFile() as file:
-        rows = fitted.rows(path, ReadOptions(), Limits.from_environment())
-        for number, piece in enumerate(fitted.predictions(rows, probabilities=True)):
-            if piece.iloc[:, 0].dtype.kind not in "biuf":
-                piece.isetitem(0, piece.iloc[:, 0].map(spreadsheet_text))
-            header = number == 0 and [spreadsheet_text(name) for name in piece]
-            piece.to_csv(file, header=header, index=False, encoding="utf-8")
-            prediction.rows += len(piece)
-            attempt.report(f"{prediction.rows:,} rows", 0)
+        options, limits = options_from_json(prediction.options), Limits.from_environment()
+        pieces = fitted.rows(
+            path, options, limits, keep=prediction.kept_columns, warn=prediction.warnings.append
+        )
+        for rows in write_csv(fitted, pieces, file, probabilities=True, for_spreadsheets=True):
+            prediction.rows = rows
+            attempt.report(f"{rows:,} rows", 0)
         keep(prediction.file, File(file))
     prediction.state = FitState.READY
     with attempt.writing():

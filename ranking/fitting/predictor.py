@@ -1,7 +1,6 @@
 """A fitted model: how to read a row, the blend, and what the fit found."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,12 +9,11 @@ import pandas as pd
 from ranking.fitting.importance import HeldOutSample
 from ranking.fitting.report import FitReport
 from ranking.runner.out_of_fold import OutOfFold
-from ranking.tables import Layout, ReadOptions, read_chunks
+from ranking.tables import Layout, Piece, ReadOptions, read_new_rows
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.limits import Limits
 
 _ANY_LENGTH = Limits(bytes=2**62)
-_PIECE = 50_000
 
 
 @dataclass(eq=False)
@@ -53,29 +51,7 @@ class Predictor:
         return pd.DataFrame(columns, pd.Index(found.rows, name="row")).sort_index(kind="stable")
 
     def rows(
-        self, source: Any, options: ReadOptions, limits: Limits = _ANY_LENGTH
-    ) -> Iterator[pd.DataFrame]:
-        """A file or a frame as typed pieces, none of them empty or large."""
-        if isinstance(source, str | os.PathLike):
-            yield from filter(len, read_chunks(source, self.layout, options, limits))
-            return
-        try:
-            typed = self.layout.parse(source)
-        except ValueError as error:
-            raise InputError(str(error)) from None
-        yield from (typed.iloc[start : start + _PIECE] for start in range(0, len(typed), _PIECE))
-
-    def predictions(
-        self, rows: Iterable[pd.DataFrame], probabilities: bool
-    ) -> Iterator[pd.DataFrame]:
-        """For each piece of `rows` the target, and perhaps each class's chance."""
-        target, is_empty = self.layout.target, True
-        labels = self.blend.classes_.tolist() if probabilities and self.report.classes else ()
-        header = [target, *(f"probability of {label}" for label in labels)]
-        for typed in rows:
-            output, is_empty = self.blend.output(typed), False
-            decided = self.blend.decide(output) if self.report.classes else output
-            columns = [decided, *(output.T[self.blend.sorting()] if labels else ())]
-            yield pd.DataFrame(dict(enumerate(columns))).set_axis(header, axis=1)
-        if is_empty:
-            yield pd.DataFrame(columns=header)
+        self, source: Any, options: ReadOptions, limits: Limits = _ANY_LENGTH, **keywords: Any
+    ) -> Iterator[Piece]:
+        """A file or a frame as typed pieces. The keywords are those of `read_new_rows`."""
+        return read_new_rows(source, self.layout, options, limits, **keywords)

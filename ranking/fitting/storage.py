@@ -25,6 +25,7 @@ from ranking.catalogue.custom.names import OWN
 from ranking.catalogue.packages import distribution_of, version_of
 from ranking.catalogue.parts import features, rich
 from ranking.fitting import blend
+from ranking.fitting.learned_levels import with_learned_levels
 from ranking.fitting.predictor import Predictor
 from ranking.fitting.report import FitReport
 from ranking.fitting.trust import OURS, require_trusted
@@ -105,6 +106,8 @@ def load(file: str | Path | IO[bytes], name: str = "The file") -> Predictor:
         packed = entries.pop(_OUT_OF_FOLD, None)
         found = OutOfFold(**np.load(io.BytesIO(packed))) if packed else None
         fitted = Predictor(layout, _loaded(entries), report, manifest["code"], found)
+        if not layout.summaries:
+            fitted.layout = with_learned_levels(layout, fitted.blend)
         # Libraries do not promise to read each other's versions, and may misread them in silence.
         if (check := manifest["check"]) and not np.allclose(_on_an_empty_row(fitted), check, 1e-4):
             raise ValueError("it no longer predicts what it did")

@@ -4,7 +4,7 @@ from ranking.tables.formats import is_small, sheet_names
 from ranking.tables.index import IndexEntry, read_index
 from ranking.tables.inspection import Inspection, inspect_table
 from ranking.tables.layout import READER_VERSION
-from ranking.tables.new_rows import Piece, read_chunks, read_new_rows
+from ranking.tables.new_rows import Piece, read_new_rows
 from ranking.tables.read import read_table
 from ranking.tables.table import Column, ColumnType, Layout, ReadOptions, Table
 
@@ -20,7 +20,6 @@ __all__ = [
     "Table",
     "inspect_table",
     "is_small",
-    "read_chunks",
     "read_index",
     "read_new_rows",
     "read_table",

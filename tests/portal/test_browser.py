@@ -105,7 +105,7 @@ def test_from_an_upload_to_downloaded_predictions(request, make_server, mode):
         drop(page, "Drop new rows here", "unseen.csv", rows)
         with page.expect_download() as download:
             follow(page, "Predictions for unseen.csv")
-        predicted = pd.read_csv(download.value.path()).iloc[:, 0]
+        predicted = pd.read_csv(download.value.path()).label
     assert (predicted.to_numpy() == unseen.label.to_numpy()).mean() > 0.9
 
 

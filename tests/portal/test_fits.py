@@ -66,6 +66,24 @@ def test_a_model_is_reported_and_predicts_for_its_sender_alone(
     assert "No model yet" in text_of(owner.post(f"{page}delete/"))
 
 
+def test_predictions_take_options_carry_keys_and_warnings_and_hold_no_formula(owner):
+    page = start(owner, "accuracy")
+    run_jobs("fit")
+    rows = pd.read_csv(io.BytesIO(table_csv(1, rows=4))).drop(columns="label")
+    rows = rows.assign(a="n.d.", row_id=["=1+1", "-5", "@x", "007"], note="+ve")
+    sent = SimpleUploadedFile("new.csv", rows.to_csv(index=False).encode())
+
+    owner.post(f"{page}predict/", file=sent, missing="n.d.", keep="Note; line")
+    run_jobs("predict")
+
+    assert "'a' is empty in all 4 rows" in owner.read(page)
+    download = owner.get(links_on(owner.get(page))["Predictions for new.csv"]).getvalue()
+    found = pd.read_csv(io.BytesIO(download))
+    assert list(found)[:4] == ["row_id", "note", "line", "label"]
+    assert found.row_id.tolist() == ["'=1+1", "-5", "'@x", "007"]
+    assert found.line.tolist() == [2, 3, 4, 5] and set(found.note) == {"'+ve"}
+
+
 def test_a_private_datasets_model_does_not_exist_for_others(owner, teammate):
     page = start(owner, "accuracy", visibility="private")
     for part in ("", "progress/", "file/", "code/", "predictions/"):

@@ -206,3 +206,23 @@ def test_a_teams_group_takes_in_no_starter_dataset_of_the_same_name(owner):
     assert [each.pk for each in Dataset.objects.in_group("churn")] == [own]
     expect(owner.patch(f"datasets/{own}/", {"visibility": "private"}), 200)
     assert Dataset.objects.get(pk=starter.pk).group == "churn"
+
+
+@pytest.mark.parametrize(("has_results", "rows"), [(True, 81), (False, 80)])
+def test_a_dataset_of_release_1_1_keeps_its_rows_unless_corrected_without_results(
+    owner, has_results, rows
+):
+    frame = pd.read_csv(io.BytesIO(table_csv(0)))
+    totalled = pd.concat([frame, frame.sum(numeric_only=True).to_frame().T.assign(c="Total")])
+    pk = owner.add_table(content=totalled.to_csv(index=False).encode(), target="amount")
+    stored = Dataset.objects.get(pk=pk)
+    assert stored.rows == 80 and stored.options == {"target": "amount"}
+    del stored.layout["reader_version"]
+    stored.save()
+
+    run_jobs("profile")
+    assert Dataset.objects.get(pk=pk).rows == 81
+    if has_results:
+        store(None, [Result(pk, "ridge", "rmse", 1.0)], source=Source.RUNNER)
+    expect(owner.patch(f"datasets/{pk}/", {"column_types": {"b": "ignore"}}), 200)
+    assert Dataset.objects.get(pk=pk).rows == rows

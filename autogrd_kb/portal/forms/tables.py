@@ -120,21 +120,38 @@ class DialectForm(forms.Form):
         return {k: value for k, value in values if value not in ("", None) and k not in leaving_out}
 
 
+class CellsForm(DialectForm):
+    """How a table's cells are written, whether it is to be learned from or predicted."""
+
+    header = _yes_or_no("First row", "Holds the names", "Holds data")
+    day_first = _yes_or_no("Dates", "Day first", "Month first")
+    missing = text("Also missing", "-999; n/d", "Separate them with semicolons.")
+
+
+class PredictionForm(CellsForm):
+    sheet = text("Sheet", DETECT)  # the file is not yet there to list them
+    keep = text("Also keep", "name; region", "Columns to copy beside the predictions.")
+
+    def options(self) -> ReadOptions:
+        stated = self.stated("keep")
+        return ReadOptions(missing=_split(stated.pop("missing", "")), **stated)
+
+    def kept(self) -> tuple[str, ...]:
+        return _split(self.stated().get("keep", ""))
+
+
 @dataclass(frozen=True)
 class ColumnRow:
     sample: ColumnSample
     control: forms.BoundField
 
 
-class ReadingForm(DialectForm):
+class ReadingForm(CellsForm):
     target = _name("Target", "The column to predict.")
     task = choice("Task", TASK_CHOICES, DETECT)
     positive_class = _name("Positive class", "For ROC AUC and average precision.")
     time_column = _name("Time column", "Folds will follow its order.")
     group_column = _name("Group column", "Its groups stay within one fold.")
-    header = _yes_or_no("First row", "Holds the names", "Holds data")
-    day_first = _yes_or_no("Dates", "Day first", "Month first")
-    missing = text("Also missing", "-999; n/d", "Separate them with semicolons.")
     classes_of = forms.CharField(required=False, strip=False, widget=forms.HiddenInput)
 
     columns: list[ColumnRow]
@@ -154,13 +171,12 @@ class ReadingForm(DialectForm):
             stated.pop("positive_class", None)  # it was one of the previous target's
         if "task" in stated:
             stated["task"] = Task(stated["task"])
-        spellings = stated.pop("missing", "").split(";")
+        missing = _split(stated.pop("missing", ""))
         types = {
             unquote(name.removeprefix(_TYPE_PREFIX)): kind
             for name, kind in self.data.items()
             if name.startswith(_TYPE_PREFIX) and kind
         }
-        missing = tuple(filter(None, map(str.strip, spellings)))
         return ReadOptions(**stated, column_types=types, missing=missing)
 
     @classmethod
@@ -191,6 +207,10 @@ class ReadingForm(DialectForm):
         others = [entry for entry in _TYPES if entry[1] != blank]
         self.fields[name] = choice("", others, blank, initial=types.get(column.name), widget=widget)
         return ColumnRow(sample, self[name])
+
+
+def _split(listed: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, listed.split(";"))))
 
 
 def _type_field(column: str) -> str:

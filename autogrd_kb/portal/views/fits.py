@@ -19,6 +19,7 @@ from autogrd_kb.portal.context import dataset_context, job_context
 from autogrd_kb.portal.drafts import sent_file
 from autogrd_kb.portal.forms.fits import FitForm
 from autogrd_kb.portal.forms.queries import MetricQueryForm
+from autogrd_kb.portal.forms.tables import PredictionForm
 from autogrd_kb.portal.lists import export, paged, wanted_export
 from ranking.vocabulary.errors import InputError
 
@@ -63,6 +64,7 @@ def detail(request: Request, pk: int) -> HttpResponseBase:
     context |= {"tab": "portal:build", "may_delete": fitted.can_be_changed_by(request.user)}
     if fitted.is_ready and report:
         context |= _findings(report) | _predictions(request, fitted)
+        context["reading"] = PredictionForm()
     return render(request, "portal/fit.html", context)
 
 
@@ -101,7 +103,8 @@ def delete(request: Request, pk: int) -> HttpResponseBase:
 
 @action
 def predict(request: Request, pk: int) -> HttpResponseBase:
-    start_prediction(request.user, _visible(request, pk), sent_file(request))
+    fitted, form = _visible(request, pk), PredictionForm(request.POST)
+    start_prediction(request.user, fitted, sent_file(request), form.options(), form.kept())
     return redirect(reverse("portal:fit", args=[pk], fragment="predict"))
 
 

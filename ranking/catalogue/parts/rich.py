@@ -19,6 +19,7 @@ from ranking.catalogue.parts.features import (
     inner_folds,
     level_means,
 )
+from ranking.tables.cells.tokens import tokenisation
 
 
 class Levels(BaseEstimator):
@@ -54,9 +55,10 @@ class Words(BaseEstimator):
     """Free text as its length, its main topics, and a ridge model's prediction from its words."""
 
     def fit_transform(self, column: pd.Series, outputs: np.ndarray, folds: Any) -> np.ndarray:
+        token, longest = tokenisation(column.dropna())
         self.words_ = TfidfVectorizer(
-            token_pattern=r"\w+|[!?]|^$",
-            ngram_range=(1, 2),
+            token_pattern=f"{token}|^$",
+            ngram_range=(1, longest),
             min_df=2,
             max_features=30_000,
             sublinear_tf=True,

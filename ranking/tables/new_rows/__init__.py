@@ -107,12 +107,3 @@ def _index(
     if rows.column in values and layout.features.get(rows.column) == rows.spelling:
         return rows.index(pd.Series(values[rows.column]))
     return rows.index(as_series(batch.cells(found[rows.column]), rows.spelling))
-
-
-def read_chunks(
-    source: Readable,
-    layout: Layout,
-    options: ReadOptions | None = None,
-    limits: Limits | None = None,
-) -> Iterator[pd.DataFrame]:
-    return (piece.features for piece in read_new_rows(source, layout, options, limits))

@@ -14,7 +14,7 @@ from ranking.catalogue.estimator import code, estimator
 from ranking.catalogue.recipe import Columns, Recipe
 from ranking.runner.cross_fit import FoldData, cross_fit
 from ranking.runner.folds import Splitter
-from ranking.tables import Layout, ReadOptions, read_chunks, read_table
+from ranking.tables import Layout, ReadOptions, read_new_rows, read_table
 
 ROWS = 40
 SEEN = []  # each (matrix, target) that a model was fitted on
@@ -94,7 +94,7 @@ def test_all_four_see_the_matrix_of_the_true_values(seed, tmp_path):
     kept = [place for place, (value, _) in enumerate(columns["y"]) if value is not None]
     for name, column in table.features.items():
         assert [None if pd.isna(v) else v for v in column] == [columns[name][p][0] for p in kept]
-    again = pd.concat(read_chunks(path, layout)).iloc[kept].reset_index(drop=True)
+    again = next(read_new_rows(path, layout)).features.iloc[kept].reset_index(drop=True)
     pd.testing.assert_frame_equal(again, table.features, check_categorical=False)
     assert len(SEEN) == 3
     for matrix, target in SEEN:

@@ -130,3 +130,17 @@ def test_a_column_named_like_a_dates_part_is_kept():
     frame = pd.DataFrame({"paid month": [7.0], "paid": np.array(["2024-03-01"], "datetime64[us]")})
 
     assert plain_columns(frame).iloc[0].tolist() == [7, 19783, 3, 4, 0]
+
+
+@pytest.mark.parametrize(
+    "words", ["很好 很差 今天 包裹 收到 商店", "great awful parcel seller colour today"]
+)
+def test_text_without_spaces_is_learned_from(random, words):
+    good, bad, *filler = words.split()
+    y = random.integers(2, size=400)
+    texts = ["".join(random.permutation([*random.choice(filler, 7), [bad, good][n]])) for n in y]
+    frame = pd.DataFrame({"review": pd.array(texts, "string")})
+
+    columns = RichColumns().fit(frame[:200], y[:200])
+
+    assert strongest_correlation(columns.transform(frame[200:]), y[200:]) > 0.9

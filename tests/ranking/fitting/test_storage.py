@@ -14,6 +14,7 @@ from ranking.catalogue import configurations
 from ranking.catalogue.calls import build
 from ranking.catalogue.columns import Columns, preparation
 from ranking.fitting import storage
+from ranking.tables import ReadOptions
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.tasks import Task
 from tests.ranking.fitting.fits import customers, output, read
@@ -54,6 +55,16 @@ def test_a_file_of_the_first_format_opens_and_predicts_what_it_did():
     fitted = storage.load(PINNED)
     rows = fitted.layout.parse(customers(3, seed=1).assign(remark="too dear for what it is"))
     assert fitted.blend.predict_proba(rows)[:, 1] == pytest.approx(PINNED_VALUES, abs=1e-4)
+
+
+def test_a_file_of_the_first_format_knows_its_levels_in_any_case():
+    fitted, rows = storage.load(PINNED), customers(3, seed=1).assign(remark="too dear")
+    shouted = rows.assign(**{name: rows[name].str.upper() for name in fitted.layout.summaries})
+
+    (piece,) = fitted.rows(shouted, ReadOptions())
+
+    assert not shouted.equals(rows)
+    assert piece.features.astype(str).equals(fitted.layout.parse(rows).astype(str))
 
 
 def test_a_model_without_catboost_opens_where_that_is_not_installed(monkeypatch):
