@@ -24,6 +24,7 @@ _OF_A_FILE = (
     "skip_unknown_datasets",
     "percent",
     "columns",
+    "parameters",
     "datasets",
     "changed",
     *options.DIALECT,
@@ -66,6 +67,13 @@ _OF_A_FILE = (
     multiple=True,
     callback=options.pairs,
     help="Where a FILE has a field, as in value=auc_test. Repeatable.",
+)
+@click.option(
+    "--parameter",
+    "parameters",
+    metavar="COLUMN",
+    multiple=True,
+    help="A column of a FILE that holds a parameter. Repeatable.",
 )
 @click.option(
     "--place",

@@ -131,7 +131,7 @@ class EvaluationFilter(FilterSet):
         method="sort",
         help_text="Best first, metric by metric.",
     )
-    imported_in = IdFilter("entry__record", help_text="The id of an import.")
+    imported_in = IdFilter(method="by_import", help_text="The id of an import.")
 
     class Meta:
         model = Evaluation
@@ -148,6 +148,9 @@ class EvaluationFilter(FilterSet):
 
     def by_protocol(self, queryset: Any, name: str, protocol: str) -> Any:
         return queryset.filter(board=board_of(protocol))
+
+    def by_import(self, queryset: Any, name: str, record: int) -> Any:
+        return queryset.imported_in(record)
 
     def by_each(self, queryset: Any, name: str, last: str) -> Any:
         for text in self.data.getlist(name)[:_MAX_REPEATS]:

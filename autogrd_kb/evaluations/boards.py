@@ -153,6 +153,12 @@ def leaderboards(dataset: Dataset, metric: Metric | None = None) -> list[Board]:
     return found
 
 
+def leaderboard_protocol(dataset: Dataset, metric: str) -> str | None:
+    """That of the board whose leader is the champion."""
+    tables = read_boards(dataset.standings.filter(metric__name=metric), whole=False)
+    return main_protocol(next(iter(tables.values()), {}))
+
+
 def scored_metric(task: str, name: str | None, standings: QuerySet[StoredStanding]) -> Metric:
     """The named metric. With no name, the task's default, unless only others have a score."""
     if not name:

@@ -27,6 +27,7 @@ from ranking.vocabulary.tasks import Task
 TEXT_LENGTH = 2_000  # of an error, a note or a link
 MOST_FOLDS = 1_000
 LARGEST_COUNT = 10**15
+_ROUNDING = 0.01
 _LINK = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
 
 T = TypeVar("T")
@@ -54,9 +55,10 @@ def once(field: str, look_up: Callable[..., T]) -> Callable[..., T]:
 class Checker:
     """Checks one user's batch, whose names it looks up once each."""
 
-    def __init__(self, user: User | None) -> None:
+    def __init__(self, user: User | None, measured: bool = False) -> None:
+        """A score that we `measured` may be pooled over its folds, and differ from their mean."""
         self.notes: list[str] = []
-        self._user = user
+        self._user, self._measured = user, measured
         self._metrics = list(Metric.objects.all())
         self._algorithms: dict[str, Algorithms] = {}
         self._metric = once("metric", self._find_metric)
@@ -74,6 +76,8 @@ class Checker:
         """A new algorithm is saved on the way, in `scope`."""
         metric, definition, sign = self._metric(task, sent.metric)
         value, folds = _scores(sent, definition, sign)
+        if folds and value is not None and not self._measured:
+            _check_mean(value, folds)
         protocol, board = self._protocol(sent.protocol)
         return Row(
             dataset,
@@ -96,6 +100,7 @@ class Checker:
             sent.supersedes,
             sent.seed,
             sent.raw_columns,
+            self._user and self._user.pk,
         )
 
     def result(self, sent: Result, task: str) -> Result:
@@ -226,6 +231,19 @@ def _scores(
         raise FieldError("folds", f"Send at most {MOST_FOLDS:,} folds, or only their mean.")
     folds = sent.folds and tuple(_score("folds", sign * fold, metric) for fold in sent.folds)
     return _score("value", sign * sent.value, metric), folds
+
+
+def _check_mean(value: float, folds: Sequence[float]) -> None:
+    """It may be off by rounding, or by a standard error, as a weighted or pooled score is."""
+    mean = sum(folds) / len(folds)
+    if math.isclose(value, mean, rel_tol=_ROUNDING) or value == round(mean, 2):
+        return
+    if abs(value - mean) > math.hypot(*(fold - mean for fold in folds)) / len(folds):
+        raise FieldError(
+            "value",
+            f"The score {value:g} does not agree with its folds, whose mean is {mean:.4g}. "
+            "Leave out the score to use their mean, or leave out the folds.",
+        )
 
 
 def _score(field: str, value: float, metric: metrics.Metric) -> float:

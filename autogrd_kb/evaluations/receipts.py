@@ -60,10 +60,14 @@ def notes_on(added: Mapping[int, Row], outcomes: Sequence[object], new: Sequence
     return notes
 
 
+def shown(value: float | None) -> str:
+    return "no score" if value is None else f"{value:g}"
+
+
 def _uncompared(rows: Sequence[Row]) -> int:
     boards = StoredStanding.objects.values_list("dataset", "metric", "board").annotate(Count("pk"))
     sizes = {row[:3]: row[3] for row in select(boards, "dataset", {r.dataset_id for r in rows})}
-    return sum(sizes[row.dataset_id, row.metric_id, row.board] < 2 for row in rows)
+    return sum(sizes.get((row.dataset_id, row.metric_id, row.board)) == 1 for row in rows)
 
 
 def _run_ids(names: Sequence[str]) -> list[str]:

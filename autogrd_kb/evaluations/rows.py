@@ -36,6 +36,8 @@ class Row(NamedTuple):
     supersedes_id: int | None
     seed: int | None
     raw_columns: bool
+    submitter_id: int | None
+    first_version: int | None = None
 
 
 def insert(

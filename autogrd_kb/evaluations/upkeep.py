@@ -14,7 +14,7 @@ from autogrd_kb.datasets.models import Dataset, DatasetQuerySet
 from autogrd_kb.evaluations.boards import boards_of
 from autogrd_kb.evaluations.champions import announce_change
 from autogrd_kb.evaluations.flags import Range, too_good, update_flags
-from autogrd_kb.evaluations.models import Evaluation, Flag, Metric, Source, StoredStanding
+from autogrd_kb.evaluations.models import Evaluation, Event, Flag, Metric, Source, StoredStanding
 from autogrd_kb.evaluations.models.results import MEASURED
 from autogrd_kb.evaluations.rows import Row, in_parts, insert, select
 from autogrd_kb.evaluations.runs import (
@@ -26,6 +26,7 @@ from autogrd_kb.evaluations.runs import (
     leading_runs,
     runs_of,
 )
+from autogrd_kb.evaluations.versions import settle
 from ranking.results.standings import LEADING, standing
 from ranking.vocabulary import metrics
 
@@ -43,7 +44,7 @@ def lock(datasets: DatasetQuerySet) -> dict[int, Dataset]:
 
 
 def follow(ids: Collection[int]) -> None:
-    """These evaluations have just been added, retracted or restored."""
+    """These evaluations have just begun or ceased to count."""
     tables: dict[tuple[int, int], Changes] = defaultdict(dict)
     located = Evaluation.objects.values_list("pk", "trial", *StandingKey._fields)
     for pk, trial, *place in select(located, "pk", ids):
@@ -75,6 +76,7 @@ def discard_pack() -> None:
     others = Evaluation.objects.filter(dataset__in=touched).exclude(source=Source.STARTER)
     in_use = set(others.values_list("dataset", flat=True))
     Evaluation.objects.filter(supersedes__in=pack).update(supersedes=None)
+    Event.objects.filter(evaluation__in=pack).delete()
     pack.delete()
     recompute(in_use)
 
@@ -94,6 +96,7 @@ def recompute(datasets: Collection[int]) -> None:
 
 @transaction.atomic
 def rebuild() -> None:
+    settle(None, list(Evaluation.objects.exclude(first_version=None).values_list("pk", flat=True)))
     recompute(list(Dataset.objects.values_list("pk", flat=True)))
 
 

@@ -12,14 +12,17 @@ from django.db import transaction
 from autogrd_kb.accounts.models import User
 from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.datasets.models import NAME_LENGTH, Dataset
-from autogrd_kb.evaluations.models import Metric, Source
-from autogrd_kb.evaluations.receipts import SubmissionOutcome
+from autogrd_kb.evaluations.models import Event, Metric, Source
+from autogrd_kb.evaluations.receipts import SubmissionOutcome, shown
 from autogrd_kb.evaluations.rows import insert
-from autogrd_kb.evaluations.store import store
+from autogrd_kb.evaluations.store import conclude, insert_results
+from autogrd_kb.evaluations.stories import copy_corrections
 from autogrd_kb.evaluations.upkeep import lock
-from autogrd_kb.imports.history import FILE_PROTOCOL, Changed, History, look_back
-from autogrd_kb.imports.models import Entry, Import
+from autogrd_kb.imports.matching import Changed
+from autogrd_kb.imports.models import Import
 from autogrd_kb.imports.placement import Placement, doubts, place
+from autogrd_kb.imports.plan import Effect, ImportPlan, Step, plan_import
+from autogrd_kb.imports.protocols import FILE_SERIES
 from ranking.results.importers import ImportOptions, ResultsFile, Skipped, read_results
 from ranking.results.problems import Problem, RowsRefused
 from ranking.results.result import Result
@@ -59,6 +62,7 @@ class ImportOutcome:
     warnings: Sequence[str]
     receipt: SubmissionOutcome | None  # none if there are problems
     record: Import | None  # none unless something was stored
+    unread: Sequence[str]  # columns that may be parameters
 
 
 @dataclass(frozen=True)
@@ -148,29 +152,29 @@ def _take(request: _Request, file: ResultsFile) -> ImportOutcome:
 
     read = [r for r in file.results if r.dataset in found and found[r.dataset].pk in datasets]
     results = [_placed(result, found[result.dataset], request) for result in read]
-    history = look_back(request.user, request.name, results, datasets, request.changed)
-    series = history.series or (
-        request.name if request.is_tracker else FILE_PROTOCOL + file.fingerprint
+    plan = plan_import(
+        request.user, request.name, results, datasets, request.changed, request.is_tracker
     )
-    protocol = FILE_PROTOCOL + file.fingerprint if history.protocol is None else history.protocol
-    if not request.is_tracker:
-        results = [r if r.protocol else replace(r, protocol=protocol) for r in results]
+    series = plan.series or (request.name if request.is_tracker else FILE_SERIES + file.fingerprint)
 
     def line(at: int) -> PreviewLine:
-        result = replace(read[at], protocol=results[at].protocol)
-        if old := history.corrected.get(at):
-            return PreviewLine(result, found[result.dataset], RowAction.SUPERSEDES, old.value)
-        fate = RowAction.REPEATED if at in history.repeated else RowAction.NEW
-        return PreviewLine(result, found[result.dataset], fate)
+        step, dataset = plan.steps[at], found[read[at].dataset]
+        old_value = step.replaces.row.value if step.replaces else None
+        action = _action(step)
+        result = replace(step.result, dataset=read[at].dataset)
+        return PreviewLine(
+            result, dataset, action, old_value if action == RowAction.SUPERSEDES else None
+        )
 
     receipt = record = None
     try:
-        receipt, record = _store(request, results, history, problems, file.format, series)
+        receipt, record = _store(request, plan, problems, file.format, series)
     except RowsRefused as refusal:
         problems = refusal.problems
     homeless = (PreviewLine(result, None) for result in file.results if result.dataset not in found)
     preview = [*map(line, range(min(len(read), PREVIEW_ROWS))), *islice(homeless, PREVIEW_ROWS)]
-    corrections = [line(at) for at in islice(history.corrected, PREVIEW_ROWS)]
+    corrected = [at for at, step in enumerate(plan.steps) if _action(step) == RowAction.SUPERSEDES]
+    corrections = [line(at) for at in corrected[:PREVIEW_ROWS]]
     return ImportOutcome(
         file.format,
         file.mapping,
@@ -180,9 +184,10 @@ def _take(request: _Request, file: ResultsFile) -> ImportOutcome:
         file.skipped,
         corrections,
         problems,
-        [*doubts(list(placements.values())), *_changes(history, corrections), *warnings],
+        [*doubts(list(placements.values())), *_changes(plan, corrections), *warnings],
         receipt,
         record,
+        file.unread,
     )
 
 
@@ -192,64 +197,100 @@ def _placed(result: Result, dataset: Dataset, request: _Request) -> Result:
     return replace(result, dataset=dataset.pk, protocol=protocol)
 
 
+def _action(step: Step) -> RowAction:
+    if step.effect == Effect.CORRECTED and step.replaces:
+        return RowAction.SUPERSEDES
+    is_new = step.effect in (Effect.NEW, Effect.CORRECTED, Effect.BROUGHT_BACK)
+    return RowAction.NEW if is_new else RowAction.REPEATED
+
+
+@transaction.atomic
 def _store(
-    request: _Request,
-    results: Sequence[Result],
-    history: History,
-    problems: Sequence[Problem],
-    format: str,
-    series: str,
+    request: _Request, plan: ImportPlan, problems: Sequence[Problem], format: str, series: str
 ) -> tuple[SubmissionOutcome, Import | None]:
-    new = {at: result for at, result in enumerate(results) if at not in history.repeated}
-    corrects = {at: row.pk for at, row in history.corrected.items()}
-    receipt = store(
-        request.user,
-        [replace(result, key="", supersedes=corrects.get(at)) for at, result in new.items()],
-        source=Source.IMPORTED,
-        dry_run=request.dry_run,
-        problems=problems,
-        progress=request.progress,
-    )
+    new = [
+        replace(step.result, key="", supersedes=step.stored.row.id if step.stored else None)
+        for step in plan.steps
+        if step.adds_version
+    ]
+    insertion = insert_results(request.user, new, Source.IMPORTED, problems, request.progress)
+    added = iter(insertion.added)
+    steps = {
+        step.stored.row.id if step.stored and not step.adds_version else next(added): step
+        for step in plan.steps
+    }
+    # A tracker's import grows, so it need not give again what it gave before.
+    given = {pk: step for pk, step in steps.items() if step.adds_version or not request.is_tracker}
     record = None
-    if receipt.ids:
-        record = _record(request, format, series, {int(result.dataset) for result in results})
-        entries = [(pk, r.dataset, r.key) for pk, r in zip(receipt.ids, new.values(), strict=True)]
-        insert(Entry, ("evaluation_id", "dataset_id", "run"), entries, record_id=record.pk)
-    ids = {at: row.pk for at, row in history.repeated.items()} | dict(
-        zip(new, receipt.ids, strict=False)
+    if given and plan.changes_anything:
+        record = _record(request, format, series, {int(s.result.dataset) for s in given.values()})
+        rows = [(pk, s.result.dataset, s.event.value, s.result.key) for pk, s in given.items()]
+        shared = {"record_id": record.pk, "user_id": request.user and request.user.pk}
+        insert(Event, ("evaluation_id", "dataset_id", "kind", "label"), rows, **shared)
+    # A run is derived again unless the version that the file gives is the one that counts.
+    affected = [pk for pk, step in steps.items() if step.stored and step.stored.row.retracted_at]
+    kept = {s.replaces.row.id: pk for pk, s in steps.items() if s.replaces and s.keeps_correction}
+    receipt = conclude(insertion, affected, copy_corrections(kept))
+
+    actions = Counter(map(_action, plan.steps))
+    receipt = replace(
+        receipt,
+        ids=tuple(steps),
+        created=len(steps) - actions[RowAction.REPEATED],
+        repeated=actions[RowAction.REPEATED],
+        superseded=actions[RowAction.SUPERSEDES],
+        notes=(*receipt.notes, *_notes(plan)),
     )
-    notes = receipt.notes
-    if gone := sum(bool(row.retracted_at) for row in history.repeated.values()):
-        notes += (f"Sent before, and still retracted or superseded: {counted(gone, 'result')}.",)
-    every = () if request.dry_run else tuple(ids[at] for at in range(len(results)))
-    return replace(receipt, ids=every, repeated=len(history.repeated), notes=notes), record
+    if request.dry_run:
+        transaction.set_rollback(True)
+        return replace(receipt, ids=(), new_ids=()), None
+    return receipt, record
 
 
 def _record(request: _Request, format: str, series: str, datasets: set[int]) -> Import:
     fields = {"name": request.name, "format": _title(format), "submitter": request.user}
-    growing = Import.objects.filter(**fields, retracted_at=None, entries__dataset__in=datasets)
+    growing = Import.objects.filter(**fields, retracted_at=None, events__dataset__in=datasets)
     found = growing.order_by()[:1] if request.is_tracker else ()
     return next(iter(found), None) or Import.objects.create(**fields, series=series)
 
 
-def _changes(history: History, corrections: Sequence[PreviewLine]) -> list[str]:
-    def shown(value: float | None) -> str:
-        return "no score" if value is None else f"{value:g}"
+def _notes(plan: ImportPlan) -> list[str]:
+    effects = Counter(step.effect for step in plan.steps)
+    moved = {step.result.protocol for step in plan.steps if step.effect == Effect.MOVED}
+    remedy = f" To bring them back, restore import {plan.resent.pk}." if plan.resent else ""
+    texts = {
+        Effect.MOVED: ("Here already, and now under the protocol " + listed(sorted(moved)), ""),
+        Effect.BROUGHT_BACK: ("Retracted with an earlier import, and brought back by this one", ""),
+        Effect.RETRACTED: ("Sent before, and still retracted", remedy),
+        Effect.OUTDATED: (
+            "Sent before, and since superseded by another file's",
+            " If this file is right, set `changed` to 'corrections'.",
+        ),
+    }
+    return [
+        f"{what}: {counted(effects[effect], 'result')}.{advice}"
+        for effect, (what, advice) in texts.items()
+        if effects[effect]
+    ]
+
+
+def _changes(plan: ImportPlan, corrections: Sequence[PreviewLine]) -> list[str]:
+    def change(line: PreviewLine) -> str:
+        old, new = shown(line.old_value), shown(line.result.value)
+        what = "now with these parameters" if old == new else f"from {old} to {new}"
+        return f"{line.result.metric} of {line.result.algorithm} {what}"
 
     warnings = []
     if corrections:
-        examples = "; ".join(
-            f"{each.result.metric} of {each.result.algorithm} from {shown(each.old_value)} to "
-            + shown(each.result.value)
-            for each in corrections[:_CORRECTIONS_LISTED]
-        )
+        count = sum(_action(step) == RowAction.SUPERSEDES for step in plan.steps)
+        examples = "; ".join(map(change, corrections[:_CORRECTIONS_LISTED]))
         warnings.append(
-            f"Supersedes {counted(len(history.corrected), 'earlier score')}: {examples}. If these "
-            "are new runs, set `changed` to 'repeats'."
+            f"Supersedes {counted(count, 'earlier score')}: {examples}. If these are new runs, "
+            "set `changed` to 'repeats'."
         )
-    if history.strangers:
+    if plan.strangers:
         warnings.append(
-            f"Another file gave other scores for {counted(history.strangers, 'run')}, so these "
+            f"Another file gave other scores for {counted(plan.strangers, 'run')}, so these "
             "count as repeats. If they correct them, set `changed` to 'corrections'."
         )
     return warnings

@@ -1,26 +1,33 @@
 from django.db import models
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from autogrd_kb.accounts.models import User
-from autogrd_kb.datasets.models import NAME_LENGTH, Dataset, visibility_filter
-from autogrd_kb.evaluations.models import Evaluation, EvaluationQuerySet
+from autogrd_kb.datasets.models import NAME_LENGTH, visibility_filter
+from autogrd_kb.evaluations.models import Evaluation, EvaluationQuerySet, Event, EventKind
+from autogrd_kb.evaluations.models.events import IMPORT_KINDS
+from autogrd_kb.evaluations.retraction import may_undo
 
 
 class ImportQuerySet(models.QuerySet["Import"]):
     def visible_to(self, user: User | None) -> "ImportQuerySet":
         """A file's name can be as private as its dataset."""
-        entries = Entry.objects.filter(visibility_filter(user, "dataset__"), record=OuterRef("pk"))
-        return self.filter(Exists(entries))
+        return self.filter(Exists(_events_seen_by(user)))
 
     def with_counts(self, user: User | None = None) -> "ImportQuerySet":
-        """Adds `results`: how many of them `user` can see."""
-        seen = Q(entries__dataset__in=Dataset.objects.visible_to(user).values("pk"))
-        return self.annotate(results=Count("entries", filter=seen)).order_by("-pk")
+        """Adds `results`: of those that it added, how many `user` can see."""
+        added = _events_seen_by(user).filter(kind=EventKind.ADDED).values("record")
+        count = Subquery(added.annotate(count=Count("pk")).values("count"))
+        return self.annotate(results=Coalesce(count, 0)).order_by("-pk")
+
+
+def _events_seen_by(user: User | None) -> models.QuerySet[Event]:
+    return Event.objects.filter(visibility_filter(user, "dataset__"), record=OuterRef("pk"))
 
 
 class Import(models.Model):
-    """The results that one file added. A study or an experiment has one, which grows with it."""
+    """One version of a file. A study or an experiment has one, which grows with it."""
 
     name = models.CharField(max_length=NAME_LENGTH)
     format = models.CharField(max_length=NAME_LENGTH)
@@ -52,28 +59,14 @@ class Import(models.Model):
 
     @property
     def evaluations(self) -> EvaluationQuerySet:
-        return Evaluation.objects.filter(entry__record=self)
+        """All that it gave, also those that were here already."""
+        given = self.events.filter(kind__in=IMPORT_KINDS)
+        return Evaluation.objects.filter(pk__in=given.values("evaluation"))
 
     def can_be_retracted_by(self, user: User | None) -> bool:
         return (
             user is None or user.is_admin or (user.can_contribute and self.submitter_id == user.pk)
         )
 
-
-class Entry(models.Model):
-    """An evaluation's place in an import."""
-
-    # It goes with its dataset. A cascade from the evaluation would load every row first.
-    evaluation = models.OneToOneField(
-        Evaluation, models.DO_NOTHING, primary_key=True, related_name="entry"
-    )
-    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
-    record = models.ForeignKey(Import, models.PROTECT, related_name="entries")
-    run = models.CharField(max_length=NAME_LENGTH, blank=True, help_text="Tells repeats apart.")
-
-    class Meta:
-        verbose_name_plural = "entries"
-        indexes = [models.Index(name="entry_run", fields=["dataset", "run"])]
-
-    def __str__(self) -> str:
-        return f"Entry of evaluation {self.pk}"
+    def can_be_restored_by(self, user: User | None) -> bool:
+        return self.can_be_retracted_by(user) and may_undo(user, self.retracted_by_id)

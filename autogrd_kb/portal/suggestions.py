@@ -1,5 +1,6 @@
 """Names to offer while someone types. Each list is short, however much is stored."""
 
+from boltons.iterutils import unique
 from django.db.models import QuerySet
 
 from autogrd_kb.accounts.models import User
@@ -29,11 +30,12 @@ def runnable_names(dataset: Dataset) -> list[str]:
     return _first(runnable.order_by("built_in", "name"), "name")
 
 
-def protocol_names(user: User, dataset: Dataset | None = None) -> list[str]:
-    """The dataset's own come first."""
+def protocol_names(
+    user: User, dataset: Dataset | None = None, first: str | None = None
+) -> list[str]:
+    """The dataset's own come before the others."""
     own = protocols_to_offer(user, dataset) if dataset else []
-    known = set(map(protocol_key, own))
-    return own + [name for name in protocols_to_offer(user) if protocol_key(name) not in known]
+    return unique(filter(None, [first, *own, *protocols_to_offer(user)]), protocol_key)
 
 
 def _from_team(user: User) -> QuerySet:

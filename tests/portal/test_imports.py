@@ -59,3 +59,37 @@ def test_one_of_two_datasets_of_a_name_is_chosen_in_the_preview(owner, dataset):
     owner.post(preview, **{"dataset.table-0": twin})
     owner.post(preview, **filled_in(owner.get(preview)), confirm="")
     assert set(Evaluation.objects.values_list("dataset", flat=True)) == {twin}
+
+
+def test_an_unknown_name_among_several_is_pointed_at_a_dataset(owner, dataset):
+    other = owner.api.add_profile(1)
+    preview = send(owner, FILE % b"0.8" + b"Q3 churn,knn,accuracy,0.7\n")
+    field = "named.Q3%20churn"
+    assert field in filled_in(owner.get(preview))
+    assert "'nonsense'" in text_of(owner.post(preview, **{field: "nonsense"}))
+
+    owner.post(preview, **{field: "table-1"})
+    owner.post(preview, **filled_in(owner.get(preview)), confirm="")
+
+    assert Evaluation.objects.get(value=0.7).dataset_id == other
+
+
+def test_a_column_is_marked_as_a_parameter_in_the_preview(owner, dataset):
+    preview = send(owner, b"dataset,model,depth,accuracy\ntable-0,xgb,2,0.8\ntable-0,xgb,4,0.9\n")
+    assert 'name="parameter.depth"' in owner.get(preview).text
+
+    owner.post(preview, **{"parameter.depth": "on"})
+    assert "parameter.depth" in filled_in(owner.get(preview))
+    owner.post(preview, **{"parameter.depth": "on"}, confirm="")
+
+    assert [row.parameters for row in Evaluation.objects.all()] == [{"depth": 4}, {"depth": 2}]
+    assert "Under the protocol file: runs.csv" in owner.read(f"/datasets/{dataset}/")
+
+
+def test_restore_is_offered_only_to_those_who_may(owner, admin, dataset):
+    record = address_of(owner.post(send(owner, FILE % b"0.8"), confirm=""))
+    admin.post(record, reason="A leak")
+
+    for page in (record, f"/results/{Evaluation.objects.first().pk}/", "/results/?state=retracted"):
+        offered = [">Restore" in each.client.get(page).text for each in (owner, admin)]
+        assert offered == [False, True], page

@@ -4,9 +4,9 @@ import pytest
 
 from autogrd_kb.advice.starter import include_starter
 from autogrd_kb.evaluations.models import Evaluation
-from autogrd_kb.portal.forms.results import FoldsField, ParametersField
+from autogrd_kb.portal.forms.pasted import FoldsField, ParametersField
 from ranking.starter.pack import load_pack
-from tests.portal.visitor import address_of, column, text_of
+from tests.portal.visitor import address_of, column, filled_in, text_of
 
 
 def send(visitor, dataset, **fields):
@@ -116,13 +116,15 @@ def test_a_protocol_in_another_letter_case_joins_the_one_on_offer(owner, dataset
 
 def test_a_score_is_corrected_in_one_step_and_keeps_its_story(owner, teammate, dataset):
     send(owner, dataset, value="", folds="0.87, 0.89", tags="Tuned", url="https://runs.test/7")
+    Evaluation.objects.update(note="On GPU")
     page = f"/results/{Evaluation.objects.get().pk}/"
     assert teammate.post(f"{page}correct/", value=0.5).status_code == 403
     assert "send 0.78" in text_of(owner.post(f"{page}correct/", value=78))
-    corrected = owner.post(f"{page}correct/", value=0.78, note="A typo")
-    assert "An earlier score of 0.8800 Run https://runs.test/7 Tags tuned Note A typo" in text_of(
+    corrected = owner.post(f"{page}correct/", value=0.78, reason="A typo")
+    assert "An earlier score of 0.8800 Run https://runs.test/7 Tags tuned Note On GPU" in text_of(
         corrected
     )
+    assert "A typo 0.7800" in text_of(corrected)
     assert "This score was corrected to 0.7800" in teammate.read(page)
 
     story = f"{address_of(corrected)}story/"
@@ -160,3 +162,35 @@ def test_retracting_the_starter_packs_results_comes_with_a_warning_and_a_way_bac
     assert Evaluation.objects.live().count() == everything - 1
     admin.post("/results/restore/?matching=1&state=retracted")
     assert Evaluation.objects.live().count() == everything
+
+
+@pytest.mark.parametrize("from_dataset", [True, False])
+def test_a_winner_sent_with_the_forms_defaults_is_the_champion(owner, dataset, from_dataset):
+    owner.api.submit(dataset, {"svm": 0.8, "knn": 0.7}, metric="roc_auc", protocol="autogrd-cv")
+    owner.api.submit(dataset, {"svm": 0.8}, metric="roc_auc", protocol="newer")
+    if from_dataset:
+        path, typed = f"/results/new/?dataset={dataset}", {}
+        form = owner.client.get(path)
+        assert form.context["protocols"] == ["autogrd-cv", "newer"]
+        assert "the workers' cross-validation" in text_of(form)
+    else:
+        path, typed = "/results/new/", {"dataset": "table-0", "metric": "roc_auc"}
+
+    owner.post(
+        path, **filled_in(owner.client.get(path)) | typed | {"algorithm": "mlp", "value": 0.9}
+    )
+
+    assert owner.api.read(f"datasets/{dataset}/best/")["algorithm"] == "mlp"
+
+
+def test_parameters_are_pasted_as_numpy_and_scikit_learn_print_them(owner, dataset):
+    pasted = (
+        "{'eta': np.float64(0.1), 'missing': nan, 'top': -np.inf, 'sizes': array([8, 4]), "
+        "'word': 'np.float64(nan)', 'bias': np.True_, 'base': SVC(C=2)}"
+    )
+    send(owner, dataset, params=pasted)
+    assert Evaluation.objects.get().parameters == {
+        **{"eta": 0.1, "missing": "nan", "top": "-inf", "sizes": [8, 4]},
+        **{"word": "np.float64(nan)", "bias": True, "base": "SVC(C=2)"},
+    }
+    assert "plain values" in text_of(send(owner, dataset, params="{'a': open('x')}"))

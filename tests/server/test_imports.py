@@ -1,8 +1,12 @@
 """Importing again: what is new, what is a correction and what is a repeat."""
 
-import pytest
+from hashlib import sha256
 
-from autogrd_kb.evaluations.models import Evaluation, Source
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from autogrd_kb.evaluations.models import Evaluation, Event, Source
 from autogrd_kb.evaluations.store import store
 from autogrd_kb.imports.models import Import
 from autogrd_kb.imports.retention import prune
@@ -23,6 +27,15 @@ def send(person, rows, name="results.csv", header="algorithm,accuracy", **fields
 
 def counts(reply):
     return reply["created"], reply["repeated"], reply["superseded"]
+
+
+def retract(person, imported):
+    reply = person.post(f"imports/{imported['id']}/retract/", {"reason": "a test"})
+    return expect(reply, 200)["retracted"]
+
+
+def protocols(person):
+    return {row["protocol"] for row in person.list("evaluations/")}
 
 
 def boards(person, dataset):
@@ -109,7 +122,8 @@ def test_results_imported_with_no_record_are_recognised(owner, dataset):
     old = [("xgboost", 0.88), ("svm", 0.8)]
     protocol = "file-0123456789ab"
     results = [Result(dataset, name, "accuracy", value, protocol=protocol) for name, value in old]
-    store(owner.user, results, source=Source.IMPORTED)
+    for pk in store(owner.user, results, source=Source.IMPORTED).ids:
+        Event.objects.create(evaluation_id=pk, dataset_id=dataset, kind="added")
 
     assert counts(send(owner, CORRECTED)) == (2, 1, 1)
     assert set(Evaluation.objects.values_list("protocol", flat=True)) == {protocol}
@@ -191,3 +205,168 @@ def test_a_trackers_runs_grow_one_import_and_a_faulty_run_is_skipped(owner, data
 
     assert (second["id"], counts(second)) == (first["id"], (1, 1, 0))
     assert "'mystery' is a new algorithm" in second["skipped"][0]["reason"]
+
+
+@pytest.mark.parametrize("name", ["results.csv", "results-v2.csv"])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("option", "none"), ("none", "option"), ("none", "column"), ("column", "none")],
+)
+def test_a_protocol_that_is_named_only_once_doubles_nothing(owner, dataset, first, second, name):
+    def sent(rows, how, name):
+        if how == "column":
+            return send(
+                owner, [f"{row},5-fold" for row in rows], name, "algorithm,accuracy,protocol"
+            )
+        return send(owner, rows, name, **({"protocol": "5-fold"} if how == "option" else {}))
+
+    sent(FIRST, first, "results.csv")
+
+    assert counts(sent([*FIRST, "mlp,0.6"], second, name)) == (1, 3, 0)
+    assert [row["protocol"] for row in owner.list("evaluations/")] == ["5-fold"] * 4
+
+
+def test_a_protocol_that_was_named_wrongly_is_undone_with_its_import(owner, dataset):
+    send(owner, FIRST)
+    retract(owner, send(owner, FIRST, protocol="5-flod"))
+    assert protocols(owner) == {"file: results.csv"}
+
+    send(owner, FIRST, protocol="5-fold")
+    assert (protocols(owner), len(owner.list("evaluations/"))) == ({"5-fold"}, 3)
+
+
+def test_other_scores_under_a_named_protocol_are_other_runs(owner, dataset):
+    send(owner, FIRST)
+
+    assert counts(send(owner, ["xgb,0.5", "svm,0.6", "knn,0.7"], protocol="holdout")) == (3, 0, 0)
+
+
+def test_files_of_one_name_from_two_people_are_two_protocols(owner, teammate, dataset):
+    send(owner, FIRST)
+    send(teammate, ["xgb,0.5", "svm,0.6"])
+
+    assert protocols(owner) == {"file: results.csv", "file: results.csv (2)"}
+
+
+def test_a_mended_file_brings_back_the_other_rows_of_its_retracted_import(owner, dataset):
+    first = send(owner, ["xgb,0.19", *FIRST[1:]])
+    retract(owner, first)
+
+    assert counts(send(owner, ["xgb,0.91", *FIRST[1:]])) == (3, 0, 0)
+    right = [{"xgboost": 0.91, "svm": 0.8, "knn": 0.7}]
+    assert boards(owner, dataset) == right
+    expect(owner.post(f"imports/{first['id']}/restore/"), 200)
+    assert boards(owner, dataset) == right
+
+
+@pytest.mark.parametrize("earlier", [[], [FIRST]], ids=["first", "second"])
+def test_an_unchanged_file_does_not_undo_its_retraction(owner, dataset, earlier):
+    for rows in earlier:
+        send(owner, rows)
+    before = boards(owner, dataset)
+    retract(owner, retracted := send(owner, CORRECTED))
+
+    again = send(owner, CORRECTED)
+
+    assert (counts(again), boards(owner, dataset)) == ((0, 3, 0), before)
+    assert f"restore import {retracted['id']}" in again["notes"][0]
+
+
+def test_the_first_of_two_retracted_versions_is_restored_whole(owner, dataset):
+    first, second = send(owner, FIRST), send(owner, CORRECTED)
+    assert [retract(owner, first), retract(owner, second)] == [0, 3]
+
+    assert expect(owner.post(f"imports/{first['id']}/restore/"), 200) == {"restored": 3}
+    assert boards(owner, dataset) == [{"xgboost": 0.88, "svm": 0.8, "knn": 0.7}]
+
+
+def test_one_row_of_a_retracted_import_can_be_restored_alone(owner, dataset):
+    retract(owner, first := send(owner, FIRST))
+
+    expect(owner.post(f"evaluations/{first['ids'][1]}/correct/", {"value": 0.5}), 400)
+    expect(owner.post(f"evaluations/{first['ids'][1]}/restore/"), 200)
+
+    assert boards(owner, dataset) == [{"svm": 0.8}]
+
+
+def test_a_score_corrected_by_hand_and_in_the_sheet_is_one_and_goes_with_them(owner, dataset):
+    first = send(owner, FIRST)
+    expect(owner.post(f"evaluations/{first['ids'][0]}/correct/", {"value": 0.78}), 201)
+    assert counts(send(owner, FIRST)) == (0, 3, 0)
+
+    second = send(owner, CORRECTED)
+
+    assert sorted(row["value"] for row in owner.list("evaluations/")) == [0.7, 0.78, 0.8]
+    assert [retract(owner, first), retract(owner, second)] == [0, 3]
+    assert owner.list("evaluations/") == []
+
+
+def test_a_correction_in_the_sheet_keeps_the_note_from_the_page(owner, dataset):
+    expect(owner.patch(f"evaluations/{send(owner, FIRST)['ids'][0]}/", {"note": "On GPU"}), 200)
+
+    assert owner.read(f"evaluations/{send(owner, CORRECTED)['ids'][0]}/")["note"] == "On GPU"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "fields"),
+    [
+        ("depth", "param_depth", {}),
+        ("depth", "depth", {"parameters": ["depth"]}),
+        ("param_deep", "param_depth", {}),
+    ],
+)
+def test_rows_whose_columns_become_parameters_are_replaced(owner, dataset, before, after, fields):
+    rows = ["xgb,2,0.8", "xgb,4,0.9", "xgb,6,0.8", "svm,,0.7"]
+    send(owner, rows, header=f"algorithm,{before},accuracy")
+
+    rows[1] = "xgb,4,0.85"
+    assert counts(send(owner, rows, header=f"algorithm,{after},accuracy", **fields)) == (3, 1, 3)
+    stored = {row["params"].get("depth"): row["value"] for row in owner.list("evaluations/")}
+    assert (stored, len(owner.list("evaluations/"))) == ({2: 0.8, 4: 0.85, 6: 0.8, None: 0.7}, 4)
+
+
+def test_a_wider_grid_under_the_same_name_replaces_nothing(owner, dataset):
+    send(owner, ["svm,1,0.8", "svm,2,0.7", "svm,3,0.6"], header="algorithm,param_C,accuracy")
+
+    rows = ["svm,1,5,0.8", "svm,2,5,0.75", "svm,3,5,0.65"]
+    assert counts(send(owner, rows, header="algorithm,param_C,param_gamma,accuracy")) == (3, 0, 0)
+
+
+def study(hour, fraction):
+    rows = [f"{n},0.8,2026-03-01 {hour}:0{n}{fraction},1,COMPLETE" for n in range(3)]
+    return {"rows": rows, "header": "number,value,datetime_start,params_C,state"}
+
+
+@pytest.mark.parametrize("fraction", [".123456", ""])
+def test_a_study_is_the_same_in_every_time_zone(owner, teammate, dataset, fraction):
+    given = {"algorithm": "svm", "metric": "accuracy"}
+    send(owner, **study("09:20", fraction), **given)
+
+    in_kathmandu = send(teammate, **study("15:05", fraction), name="other.csv", **given)
+    assert counts(in_kathmandu) == (0, 3, 0)
+    assert counts(send(owner, **study("09:21", fraction), **given)) == (3, 0, 0)
+
+
+def test_a_trial_is_recognised_by_the_id_that_release_1_1_gave_it(owner, dataset):
+    key = "run:" + sha256(b"0 20260301092000123456").hexdigest()[:24]
+    body = {"name": "study", "results": [result(dataset, "svm", 0.8, key=key, params={"C": 1})]}
+    expect(owner.post("imports/", body), 201)
+
+    again = send(owner, **study("09:20", ".123456"), algorithm="svm", metric="accuracy")
+
+    assert (counts(again), len(boards(owner, dataset))) == ((2, 1, 0), 1)
+
+
+def test_queries_do_not_grow_with_a_files_rows(owner, dataset):
+    def queries(size, algorithm):
+        def sent(value, **fields):
+            rows = [f"{algorithm},{n},{value if n % 3 == 0 else 0.5}" for n in range(size)]
+            return send(owner, rows, f"{algorithm}.csv", "algorithm,param_n,accuracy", **fields)
+
+        with CaptureQueriesContext(connection) as captured:
+            sent(0.6)
+            retract(owner, sent(0.7, protocol=algorithm))
+        return len(captured)
+
+    queries(3, "svm")
+    assert queries(60, "knn") < queries(3, "mlp") + 10  # a few depend on which runs are flagged

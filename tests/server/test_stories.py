@@ -49,6 +49,11 @@ def test_a_lone_surrogate_that_is_already_stored_still_lists(owner, dataset):
     assert owner.list(f"datasets/{dataset}/leaderboard/")
 
 
+@pytest.mark.parametrize(("value", "status"), [(0.9, 400), (0.6, 400), (0.55, 201), (0.56, 201)])
+def test_a_score_must_agree_with_its_folds(owner, dataset, value, status):
+    expect(owner.post("evaluations/", result(dataset, value=value, folds=[0.5, 0.6, 0.55])), status)
+
+
 def test_only_the_story_can_be_edited(owner, dataset):
     (pk,) = owner.submit(dataset, {"svm": 0.8}, note="first")["ids"]
     edited = expect(owner.patch(f"evaluations/{pk}/", {"tags": ["b", "a"]}), 200)
@@ -65,9 +70,10 @@ def test_correcting_is_one_step_and_the_audit_keeps_both(owner, admin, dataset):
     assert f"0.88 (evaluation {old}) is now 0.78 (evaluation {new['id']})" in event["detail"]
 
 
-def test_an_admins_correction_stays_on_its_senders_board(owner, admin, dataset):
-    old, _ = owner.submit(dataset, {"svm": 0.88, "knn": 0.8})["ids"]
-    expect(admin.post(f"evaluations/{old}/correct/", {"value": 0.78}), 201)
+def test_an_admins_correction_keeps_its_author_note_and_board(owner, admin, dataset):
+    old, _ = owner.submit(dataset, {"svm": 0.88, "knn": 0.8}, note="On GPU")["ids"]
+    new = expect(admin.post(f"evaluations/{old}/correct/", {"value": 0.78, "note": "Typo"}), 201)
+    assert (new["submitter"], new["note"]) == ("olga", "On GPU\nTypo")
     (board,) = owner.list(f"datasets/{dataset}/leaderboard/")
     assert [standing["value"] for standing in board["standings"]] == [0.8, 0.78]
 
@@ -94,7 +100,6 @@ def test_a_score_and_its_correction_never_count_together(owner, dataset):
     (new,) = owner.submit(dataset, {"svm": 0.78}, supersedes=old)["ids"]
     expect(owner.post(f"evaluations/{old}/restore/"), 400)
     owner.post(f"evaluations/{new}/retract/", {"reason": "the first was right"})
-    expect(owner.post(f"evaluations/{old}/restore/"), 200)
     assert values(owner) == [0.88]
     expect(owner.post(f"evaluations/{new}/restore/"), 200)
     assert values(owner) == [0.78]

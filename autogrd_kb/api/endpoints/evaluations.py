@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db import transaction
 from django.http import Http404
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
 from rest_framework import mixins, serializers
@@ -126,7 +127,7 @@ class BaseEvaluationViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, En
     @extend_schema(request={"application/json": _CHANGES}, responses={201: EvaluationSerializer})
     @action(["POST"], detail=True)
     def correct(self, request: Request, pk: str) -> Response:
-        """Supersede a result of your own by a copy with these fields changed."""
+        """Supersede a result of your own by a copy with these changes. A note joins its own."""
         old, changes = self.get_object(), request.data
         if (
             not isinstance(changes, dict)
@@ -134,12 +135,12 @@ class BaseEvaluationViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, En
             or changes.keys() & {"dataset", "supersedes"}
         ):
             raise InputError("Send a JSON object of what is to change, such as the 'value'.")
-        return Response(self.get_serializer(stories.correct(self.user, old, **changes)).data, 201)
+        return Response(self.get_serializer(stories.correct(self.user, old, changes)).data, 201)
 
     @extend_schema(request=RetractionSerializer)
     @action(["POST"], detail=True)
     def retract(self, request: Request, pk: str) -> Response:
-        """Withdraw a result of your own."""
+        """Withdraw a result of your own. What it corrected counts again."""
         chosen = self._chosen([self.get_object().pk])
         retract(self.user, chosen, RetractionSerializer.read(request.data)["reason"])
         return self.retrieve(request)
@@ -160,9 +161,10 @@ class BaseEvaluationViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, En
     @action(["POST"], detail=True)
     def restore(self, request: Request, pk: str) -> Response:
         """Let a result that you retracted count again."""
-        restore(self.user, self._chosen([self.get_object().pk]))
-        if self.get_object().retracted_at:
-            raise InputError("A correction supersedes this result. Retract that one first.")
+        with transaction.atomic():
+            restore(self.user, self._chosen([self.get_object().pk]))
+            if self.get_object().retracted_at:
+                raise InputError("A correction supersedes this result. Retract that one first.")
         return self.retrieve(request)
 
     @extend_schema(

@@ -22,7 +22,7 @@ from autogrd_kb.evaluations.checks import one_line
 from autogrd_kb.evaluations.names import find_dataset
 from autogrd_kb.evaluations.receipts import SubmissionOutcome
 from autogrd_kb.imports import intake
-from autogrd_kb.imports.history import Changed
+from autogrd_kb.imports.matching import Changed
 from autogrd_kb.imports.models import Import
 from autogrd_kb.imports.placement import Placement
 from autogrd_kb.imports.retraction import restore_import, retract_import
@@ -97,6 +97,9 @@ class ResultsFileSerializer(Input):
     protocol = serializers.CharField(required=False)
     percent = serializers.BooleanField(default=False, help_text="Scores are out of 100.")
     columns = TextMappingField(required=False, help_text="By field, where the guess is wrong.")
+    parameters = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Columns that hold parameters."
+    )
     delimiter = serializers.CharField(required=False, trim_whitespace=False)
     encoding = serializers.CharField(required=False)
     decimal = serializers.CharField(required=False)
@@ -224,7 +227,7 @@ class ImportViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
     @extend_schema(request=RetractionSerializer, responses=RetractedSerializer)
     @action(["POST"], detail=True)
     def retract(self, request: Request, pk: str) -> Response:
-        """Withdraw all of its results. What they corrected counts again."""
+        """Withdraw what no other import gives. What it corrected counts again."""
         record, reason = self.get_object(), RetractionSerializer.read(request.data)["reason"]
         return Response({"retracted": retract_import(self.user, record, reason)})
 

@@ -1,3 +1,4 @@
+from autogrd_kb.evaluations.models.events import Event, EventKind
 from autogrd_kb.evaluations.models.results import (
     Evaluation,
     EvaluationQuerySet,
@@ -11,6 +12,8 @@ __all__ = [
     "Algorithm",
     "Evaluation",
     "EvaluationQuerySet",
+    "Event",
+    "EventKind",
     "Family",
     "Flag",
     "Metric",

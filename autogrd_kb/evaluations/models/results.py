@@ -77,9 +77,9 @@ class EvaluationQuerySet(models.QuerySet["Evaluation"]):
     def live(self) -> "EvaluationQuerySet":
         return self.filter(retracted_at=None)
 
-    def in_force(self) -> "EvaluationQuerySet":
-        """Corrections that still replace what they superseded, themselves or by their own."""
-        return self.filter(Q(retracted_at=None) | Q(retraction_reason=SUPERSEDED))
+    def imported_in(self, record: int) -> "EvaluationQuerySet":
+        """Those that this import added, without those that were here already."""
+        return self.filter(events__record=record, events__kind="added")
 
     def tagged(self, tag: str) -> "EvaluationQuerySet":
         return self.filter(*(Q(tags__contains=joined_tags([name])) for name in clean_tags(tag)))
@@ -104,9 +104,9 @@ class EvaluationQuerySet(models.QuerySet["Evaluation"]):
 
 
 class Evaluation(models.Model):
-    """One run of one algorithm on one dataset, in one metric.
+    """One version of a run of one algorithm on one dataset, in one metric.
 
-    Only its story (link, tags and note) can be edited. A wrong score is retracted or superseded.
+    Only its story (link, tags and note) can be edited. A correction is the run's next version.
     """
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="evaluations", db_index=False)
@@ -132,6 +132,8 @@ class Evaluation(models.Model):
     supersedes = models.ForeignKey(
         "self", _WITH_ITS_DATASET, null=True, blank=True, related_name="corrections", db_index=False
     )
+    # The run's identity: the id of its first version, which itself has none here.
+    first_version = models.BigIntegerField(null=True, editable=False)
 
     source = models.CharField(max_length=16, choices=Source, default=Source.SUBMITTED)
     submitter = models.ForeignKey(
@@ -140,6 +142,7 @@ class Evaluation(models.Model):
     key = models.CharField(max_length=NAME_LENGTH, blank=True, help_text="Makes a retry harmless.")
     created_at = models.DateTimeField(default=timezone.now)
 
+    # Why it does not count, if so. Only `versions.settle` writes these, from the run's events.
     retracted_at = models.DateTimeField(null=True, blank=True)
     retracted_by = models.ForeignKey(
         User, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
@@ -161,6 +164,11 @@ class Evaluation(models.Model):
                 name="evaluation_corrections",
                 fields=["supersedes"],
                 condition=Q(supersedes__isnull=False),
+            ),
+            models.Index(
+                name="evaluation_versions",
+                fields=["first_version"],
+                condition=Q(first_version__isnull=False),
             ),
         ]
         constraints = [
@@ -209,6 +217,16 @@ class Evaluation(models.Model):
     @property
     def protocol_label(self) -> str:
         return protocol_label(self.protocol, self.submitter.username if self.submitter else None)
+
+    @property
+    def versions(self) -> EvaluationQuerySet:
+        """All of its run's, itself among them."""
+        first = self.first_version or self.pk
+        return Evaluation.objects.filter(Q(pk=first) | Q(first_version=first))
+
+    @property
+    def is_superseded(self) -> bool:
+        return self.retraction_reason == SUPERSEDED
 
     def can_be_retracted_by(self, user: User | None) -> bool:
         return (

@@ -8,4 +8,8 @@ LABELS = {
     name: field.label or name.replace("_", " ").capitalize()
     for form in (ResultForm, ImportForm, ReadingForm)
     for name, field in form.base_fields.items()
-} | {"columns": "Name the columns yourself", "column_types": "Type"}
+} | {
+    "parameters": "Which columns are parameters?",
+    "columns": "Name the columns yourself",
+    "column_types": "Type",
+}

@@ -1,20 +1,20 @@
 """One result, its story and its correction, and the reason for taking some back."""
 
-import ast
-import json
-import re
 import secrets
-from contextlib import suppress
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
 
 from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.models import NAME_LENGTH, Dataset
+from autogrd_kb.evaluations.boards import leaderboard_protocol, scored_metric
 from autogrd_kb.evaluations.models import Evaluation, Metric
 from autogrd_kb.evaluations.names import find_dataset
+from autogrd_kb.portal.forms.pasted import FoldsField, ParametersField
 from autogrd_kb.portal.forms.queries import choice, metric_choices
 from autogrd_kb.portal.forms.tables import text
+from autogrd_kb.portal.protocols import protocol_meaning
 from ranking.results.codec import from_json
 from ranking.results.problems import FieldError
 from ranking.results.result import Result, Status
@@ -27,51 +27,13 @@ OUTCOMES: dict[str, str] = {
     Status.TIMEOUT: "Ran out of time",
     Status.OUT_OF_MEMORY: "Ran out of memory",
 }
-_STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")  # a phone or a chat curls them
+_ABOUT_PROTOCOLS = "How the rows were split. Only scores under one protocol are compared."
 
 
 def family_choice(task: str | None, help_text: str) -> forms.ChoiceField:
     titles = {each.name: each.title for each in reversed(FAMILIES) if task in (None, each.task)}
     choices = sorted(titles.items(), key=lambda entry: entry[1])
     return choice("Family", choices, "Recognise it", help_text=help_text)
-
-
-class ParametersField(forms.CharField):
-    """Names and values, as people paste them: JSON, a Python dict, or keyword arguments."""
-
-    def clean(self, value: Any) -> dict[str, Any]:
-        typed = super().clean(value).translate(_STRAIGHT_QUOTES)
-        for read in (json.loads, ast.literal_eval, _keywords):
-            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                if isinstance(found := read(typed or "{}"), dict):
-                    return found
-        raise forms.ValidationError("Give names and plain values, as in {'max_depth': 4}.")
-
-
-def _keywords(typed: str) -> dict[Any, Any] | None:
-    match ast.parse(f"dict({typed}\n)", mode="eval").body:
-        case ast.Call(ast.Name(), [], keywords) if all(each.arg for each in keywords):
-            return {each.arg: ast.literal_eval(each.value) for each in keywords}
-    return None
-
-
-class FoldsField(forms.CharField):
-    """Numbers as typed, or as Python or NumPy prints them."""
-
-    def __init__(self) -> None:
-        help_text = "In order. They give the score an interval, and let it be compared."
-        widget = forms.TextInput({"placeholder": "0.81, 0.79, 0.83"})
-        super().__init__(label="Fold scores", required=False, widget=widget, help_text=help_text)
-
-    def clean(self, value: Any) -> list[float]:
-        typed = re.sub(r"(np\.)?(array|float\d+)|[][()]", " ", super().clean(value))
-        # "0,81 0,79" has decimal commas; "0.81,0.79" and "3,4,5" have none.
-        decimal_commas = re.fullmatch(r"\s*(-?\d+,\d+([;\s]+|,\s+|$))+", typed)
-        typed = re.sub(r"(?<=\d),(?=\d)", ".", typed) if decimal_commas else typed
-        try:
-            return [float(number) for number in re.split(r"[,;\s]+", typed) if number]
-        except ValueError:
-            raise forms.ValidationError("Give numbers, as in 0.81, 0.79, 0.83.") from None
 
 
 class StoryForm(forms.Form):
@@ -91,7 +53,7 @@ class StoryForm(forms.Form):
 class CorrectionForm(forms.Form):
     value = forms.FloatField(label="Score", required=False)
     folds = FoldsField()
-    note = forms.CharField(label="What was wrong", required=False)
+    reason = forms.CharField(label="What was wrong", required=False, max_length=1000)
 
     @classmethod
     def about(cls, result: Evaluation, data: Any) -> "CorrectionForm":
@@ -103,7 +65,7 @@ class CorrectionForm(forms.Form):
             self.add_error("value", "Give the right score, or its fold scores.")
 
     def changes(self) -> dict[str, Any]:
-        return _filled_in(self)
+        return {name: value for name, value in _filled_in(self).items() if name != "reason"}
 
 
 class ResultForm(StoryForm):
@@ -112,7 +74,7 @@ class ResultForm(StoryForm):
     metric = forms.ChoiceField()
     value = forms.FloatField(label="Score", required=False, help_text="On held-out rows.")
     folds = FoldsField()
-    protocol = text("Protocol", "5-fold", "How the rows were split. Only equal ones are compared.")
+    protocol = text("Protocol", "The leaderboard's", _ABOUT_PROTOCOLS)
     status = forms.ChoiceField(
         label="Outcome",
         choices=OUTCOMES.items(),
@@ -137,13 +99,29 @@ class ResultForm(StoryForm):
         metrics = Metric.objects.filter(task=task) if task else Metric.objects.all()
         self.fields["metric"] = forms.ChoiceField(choices=metric_choices(metrics))
         self.fields["family"] = family_choice(task, "Needed only for a name that is new here.")
+        if dataset and task:
+            self._offer_leaderboard(dataset, metrics)
+
+    def _offer_leaderboard(self, dataset: Dataset, metrics: Iterable[Metric]) -> None:
+        """Start from the metric and the protocol of the dataset's leaderboard."""
+        named = self.data.get("metric") or self.initial.get("metric")
+        asked = next((each for each in metrics if each.name == named), None)
+        metric = asked or scored_metric(dataset.task, None, dataset.standings.all())
+        self.initial = {"metric": metric.name, **self.initial}
+        if protocol := leaderboard_protocol(dataset, metric.name):
+            self.initial = {"protocol": protocol, **self.initial}
+            self.fields["protocol"].help_text = (
+                f"The leaderboard's is “{protocol}”{protocol_meaning(protocol)}. If you split the "
+                "rows another way, name it here: only scores under one protocol are compared."
+            )
 
     def result(self, user: User) -> Result:
         try:
             dataset = self._dataset or find_dataset(user, self.cleaned_data["dataset"])
         except InputError as error:
             raise FieldError("dataset", str(error)) from None
-        return from_json(_filled_in(self) | {"dataset": dataset.pk})
+        fields = _filled_in(self) | {"dataset": dataset.pk}
+        return from_json({"protocol": leaderboard_protocol(dataset, fields["metric"])} | fields)
 
 
 class RetractionForm(forms.Form):

@@ -42,7 +42,7 @@ def preview(request: Request, draft: drafts.Draft) -> HttpResponseBase:
         form.offer_sheets(sheet_names(path))
 
         def read(dry_run: bool) -> ImportOutcome:
-            stated = form.arguments()
+            stated = form.arguments(request.user)
             return import_file(request.user, path, name=draft.name, dry_run=dry_run, **stated)
 
         try:
@@ -66,6 +66,7 @@ def preview(request: Request, draft: drafts.Draft) -> HttpResponseBase:
         "imported": imported,
         "problems": imported.problems[:ROWS_SHOWN] if imported else [],
         "placements": form.placements(imported.placements, ROWS_SHOWN) if imported else [],
+        "parameters": form.parameter_fields(imported.unread if imported else ()),
         "refusal": refusal,
         "datasets": dataset_names(request.user),
         "protocols": protocol_names(request.user),

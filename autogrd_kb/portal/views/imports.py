@@ -40,6 +40,8 @@ def detail(request: Request, pk: int) -> HttpResponseBase:
         "tab": "portal:imports",
         "record": record,
         "total": results.count(),
+        "added": results.imported_in(pk).count(),
+        "may_restore": record.can_be_restored_by(user),
         "counting": results.live().count(),
         "page": paged(request, by_dataset.order_by("-results", "dataset_id")),
         "form": form if record.can_be_retracted_by(user) else None,

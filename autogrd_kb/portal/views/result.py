@@ -10,8 +10,9 @@ from django.urls import reverse
 
 from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.evaluations import stories
-from autogrd_kb.evaluations.models import Evaluation
+from autogrd_kb.evaluations.models import Evaluation, Event, EventKind
 from autogrd_kb.evaluations.receipts import SubmissionOutcome
+from autogrd_kb.evaluations.retraction import restorable
 from autogrd_kb.evaluations.runs import trials_of
 from autogrd_kb.evaluations.store import store
 from autogrd_kb.imports.models import Import
@@ -25,6 +26,7 @@ from autogrd_kb.portal.templatetags.portal import some
 from ranking.vocabulary.words import counted
 
 TRIALS_SHOWN = 50
+EVENTS_SHOWN = 20
 
 
 @form_page
@@ -33,19 +35,23 @@ def new(request: Request) -> HttpResponseBase:
     require_contributor(user)
     pk = ResultFilterForm(request).chosen.get("dataset")
     dataset = visible_dataset(request, pk) if pk else None
-    initial = {name: request.GET.get(name) for name in ("metric", "protocol")}
+    initial = {name: value for name in ("metric", "protocol") if (value := request.GET.get(name))}
     form = ResultForm(request.POST or None, dataset, initial=initial)
     if form.is_valid():
         with errors_shown_on(form):
             receipt = store(user, [form.result(user)])
             announce(request, receipt)
             stored = Evaluation.objects.get(pk=receipt.ids[0])
+            if stored.protocol and not form.cleaned_data["protocol"]:
+                messages.info(
+                    request, f"It is under the leaderboard's protocol, {stored.protocol}."
+                )
             return redirect(reverse("portal:results", query={"dataset": stored.dataset_id}))
     context = {
         "form": form,
         "dataset": dataset,
         "datasets": [] if dataset else suggestions.dataset_names(user),
-        "protocols": suggestions.protocol_names(user, dataset),
+        "protocols": suggestions.protocol_names(user, dataset, form.initial.get("protocol")),
         "algorithms": suggestions.algorithm_names(user, dataset.task if dataset else None),
     }
     return render(request, "portal/result_new.html", context)
@@ -62,7 +68,8 @@ def correct(request: Request, pk: int) -> HttpResponseBase:
     form = CorrectionForm.about(result, request.POST)
     if form.is_valid():
         with errors_shown_on(form):
-            corrected = stories.correct(request.user, result, **form.changes())
+            reason = form.cleaned_data["reason"]
+            corrected = stories.correct(request.user, result, form.changes(), reason)
             messages.success(request, "Corrected. The earlier score stays on record.")
             return redirect("portal:result", corrected.pk)
     return _page(request, result, correction=form)
@@ -94,13 +101,17 @@ def announce(request: Request, receipt: SubmissionOutcome) -> None:
 
 
 def _page(request: Request, result: Evaluation, **bound: forms.Form) -> HttpResponseBase:
-    imports = Import.objects.visible_to(request.user).filter(entries__evaluation=result)
+    imports = (
+        Import.objects.visible_to(request.user).filter(events__evaluation=result).order_by("pk")
+    )
     context: dict[str, Any] = {
         "tab": "portal:results",
         "result": result,
         "metric": result.metric,
-        "correction_of_it": result.corrections.in_force().first(),
+        "correction_of_it": result.versions.live().first() if result.retracted_at else None,
         "imported": imports.first(),
+        "events": _history(result),
+        "may_restore": result.retracted_at and restorable(request.user, [result.pk]),
         "trials": trials_of(result, TRIALS_SHOWN),
         "most_trials": TRIALS_SHOWN,
         "may_edit": result.can_be_retracted_by(request.user),
@@ -110,6 +121,13 @@ def _page(request: Request, result: Evaluation, **bound: forms.Form) -> HttpResp
     context |= code_context(result.algorithm, result.parameters, result.dataset)
     context |= bound | dataset_context(request, result.dataset)
     return render(request, "portal/result.html", context)
+
+
+def _history(result: Evaluation) -> list[Event]:
+    """The latest of its run's events, oldest first."""
+    events = Event.objects.filter(evaluation__in=result.versions).exclude(kind=EventKind.REPEATED)
+    latest = events.select_related("evaluation", "record", "user").order_by("-pk")[:EVENTS_SHOWN]
+    return list(latest)[::-1]
 
 
 def _visible(request: Request, pk: int) -> Evaluation:

@@ -10,7 +10,7 @@ from django.urls import reverse
 from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.advice.cache import cached
 from autogrd_kb.evaluations.models import Evaluation, EvaluationQuerySet, Source
-from autogrd_kb.evaluations.retraction import restore, retract
+from autogrd_kb.evaluations.retraction import restorable, restore, retract
 from autogrd_kb.portal.access import Request, action, form_page, page, visible_dataset
 from autogrd_kb.portal.context import dataset_context
 from autogrd_kb.portal.forms.errors import errors_shown_on
@@ -37,15 +37,12 @@ def listing(request: Request) -> HttpResponseBase:
         return export_query("results", results, _EXPORTED.split())
     shown = _page(request, results)
     restoring = filters.chosen.get("state") == "retracted"
+    retractable = {r.pk for r in shown if not r.retracted_at and r.can_be_retracted_by(user)}
     context = {
         "switches": filters,
         "page": shown,
         "restoring": restoring,
-        "tickable": {
-            result.pk
-            for result in shown
-            if bool(result.retracted_at) == restoring and result.can_be_retracted_by(user)
-        },
+        "tickable": restorable(user, [result.pk for result in shown]) if restoring else retractable,
         "undo": "undo" in request.GET and _retracted_with(request).exists(),
         "base": "portal/dataset_base.html" if dataset else "portal/results_base.html",
     }
@@ -73,6 +70,7 @@ def retraction(request: Request) -> HttpResponseBase:
         total=Count("pk"),
         newest=Max("pk"),
         starter=Count("pk", filter=Q(source=Source.STARTER)),
+        corrections=Count("supersedes"),
         own=Count("pk", filter=Q(submitter=request.user)),
     )
     if not summary["total"]:
@@ -93,7 +91,9 @@ def restoration(request: Request) -> None:
     chosen = _retracted_with(request) if "undo" in request.GET else _chosen(request)
     retracted = chosen.exclude(retracted_at=None)
     if "matching" in request.GET and not request.user.is_admin:
-        retracted = retracted.filter(retracted_by=request.user)
+        own = retracted.filter(retracted_by=request.user)
+        ids = set(own.values_list("pk", flat=True))
+        retracted = own.exclude(pk__in=ids - restorable(request.user, ids))
     if not (asked := retracted.count()):
         raise InputError("Tick the retracted results to restore.")
     restored = restore(request.user, retracted)

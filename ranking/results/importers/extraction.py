@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from ranking.results.importers import cells
-from ranking.results.importers.file import GLOBAL_RUN
+from ranking.results.importers.file import FORMERLY, GLOBAL_RUN
 from ranking.results.importers.layout import Layout, Run, ScoreColumn, Skip
 from ranking.results.importers.sheet import Row
 from ranking.results.importers.values import Values
@@ -196,13 +196,19 @@ class Extractor:
     def _key(self, fields: Mapping[str, str], seeds: list[str]) -> str:
         is_global = self._layout.has_global_ids and fields.get("key")
         labels = [fields.get("key", ""), *([] if is_global else [fields.get("repeat", ""), *seeds])]
-        digest = hashlib.sha256("\n".join(labels).encode(errors="replace")).hexdigest()[:24]
-        return (GLOBAL_RUN if is_global else "") + digest if any(labels) else ""
+        if not is_global:
+            return _digest(labels) if any(labels) else ""
+        ids = filter(None, (fields["key"], fields.get("former_key")))
+        return FORMERLY.join(GLOBAL_RUN + _digest([each]) for each in ids)
 
     def _required(self, fields: Mapping[str, str], field: str) -> str:
         if not (text := fields.get(field) or getattr(self._options, field)):
             raise FieldError(field, f"The {field} is blank. Fill it in, or give `{field}`.")
         return text
+
+
+def _digest(labels: list[str]) -> str:
+    return hashlib.sha256("\n".join(labels).encode(errors="replace")).hexdigest()[:24]
 
 
 def _status(stated: str, cell: str) -> Status:

@@ -1,6 +1,6 @@
 """What a results file is read with, and into."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ranking.results.problems import Problem
@@ -8,6 +8,7 @@ from ranking.results.result import Result
 from ranking.vocabulary.words import counted
 
 GLOBAL_RUN = "run:"  # begins the key of a run whose id is the same in every export
+FORMERLY = " formerly "  # in such a key, it comes before the one that earlier releases gave the run
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class ImportOptions:
     encoding: str | None = None
     decimal: str | None = None
     sheet: str | None = None
+    parameters: Sequence[str] = ()  # columns that hold one, though their names do not say so
 
 
 @dataclass(frozen=True)
@@ -54,3 +56,9 @@ class ResultsFile:
     warnings: list[str]
     skipped: list[Skipped]
     fingerprint: str = ""  # of all its results, before an option picks some
+    unread: Sequence[str] = ()  # filled columns that gave nothing, and so may be parameters
+
+
+def run_labels(key: str) -> list[str]:
+    """What a result's run may be stored under, starting with what a new one is."""
+    return key.split(FORMERLY) if key.startswith(GLOBAL_RUN) else [key]

@@ -101,7 +101,7 @@ class Layout:
             if name not in FIELDS:
                 raise InputError(f"{name!r} is not a field. Use one of: {', '.join(FIELDS)}.")
             columns[name] = find_column(given, self.sheet.names, f"{name} column")
-        taken = {*columns.values(), *self._unwanted[0]}
+        taken = {*columns.values(), *self._unwanted[0], *self.marked}
         for name, keys in self.usual.items():
             free = (found for found in map(self.find, keys.split()) if found not in {"", *taken})
             if name not in columns and (column := next(free, "")):
@@ -112,8 +112,16 @@ class Layout:
     @property
     def others(self) -> list[str]:
         """The columns that hold no field."""
-        taken = {*self.columns.values(), *self._unwanted[0]}
+        taken = {*self.columns.values(), *self._unwanted[0], *self.marked}
         return [name for name in self.sheet.names if name not in taken]
+
+    @cached_property
+    def marked(self) -> dict[str, str]:
+        """The columns that the user marked as parameters, each with the parameter's name."""
+        names = (
+            find_column(n, self.sheet.names, "parameter column") for n in self.options.parameters
+        )
+        return {name: _PARAMETER.sub("", name, count=1) for name in names}
 
     def find(self, key: str) -> str:
         return self.sheet.keys.get(key, "")
@@ -194,7 +202,7 @@ class Layout:
         fields = {name: row[column] for name, column in self.columns.items()}
         params = {
             name: cells.read_literal(row[column])
-            for column, name in self.parameters.items()
+            for column, name in (self.parameters | self.marked).items()
             if column in row
         }
         if fields.get("params"):
@@ -217,6 +225,7 @@ class Layout:
     def _unwanted(self) -> tuple[list[str], dict[int, str]]:
         texts = " ".join(USUAL[name] for name in ("protocol", "tags", "note")).split()
         given = {*map(self.find, texts), *self.options.columns.values(), *self.sheet.unnamed}
+        given |= self.marked.keys()
         names = [n for n in self.sheet.names if n not in given and not _PARAMETER.match(n)]
         return ([], {}) if self.has_global_ids else unwanted_rows(self.sheet, names)
 

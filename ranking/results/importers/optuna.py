@@ -1,12 +1,16 @@
 """An Optuna study, as `trials_dataframe()` lays it out."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from ranking.results.importers.layout import USUAL, Layout, Run, ScoreColumn
 from ranking.results.importers.sheet import Row, Sheet
+from ranking.results.result import canonical_params
 from ranking.results.scores import Score, find_score
 
 _VALUE = re.compile(r"values?_(.+)")
+_CLOCK = re.compile(r"[ T]\d\d?:(\d\d):(\d\d)(?:[.,](\d{1,6}))?")
 
 
 class Optuna(Layout):
@@ -40,6 +44,24 @@ class Optuna(Layout):
         run = super().run(row)
         if self.columns.get("algorithm", "").startswith("params_"):
             run.fields["algorithm"] = run.fields["algorithm"].strip('"')
-        started = re.sub(r"\D", "", row[self.find("datetime_start")]).ljust(20, "0")[:20]
-        run.fields["key"] = f"{row[self.find('number')]} {started}"
+        number, started = row[self.find("number")], row[self.find("datetime_start")]
+        digits = re.sub(r"\D", "", started).ljust(20, "0")[:20]
+        run.fields["key"] = f"{number} {digits}"
+        if clock := _CLOCK.search(started):
+            run.fields["former_key"] = run.fields["key"]
+            run.fields["key"] = f"{number} {_in_any_zone(clock, run.params)}"
         return run
+
+
+def _in_any_zone(clock: re.Match[str], params: Mapping[str, Any]) -> str:
+    """What tells a trial from other studies' trials of its number, wherever it is read.
+
+    Optuna gives its start in the reader's local time, and time zones differ by quarters of an hour.
+    """
+    minute, second, fraction = clock.groups("")
+    moment = f"{int(minute) % 15}:{second}.{fraction.rstrip('0')}"
+    if fraction.strip("0"):
+        return moment
+    # MySQL and spreadsheets keep whole seconds, which too many trials share.
+    values = {name: f"{v:.6g}" if isinstance(v, float | int) else v for name, v in params.items()}
+    return f"{moment} {canonical_params(values)}"

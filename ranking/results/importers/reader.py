@@ -95,7 +95,9 @@ def read_sheet(
     ]
     fingerprint = hashlib.sha256("\n".join(contents).encode()).hexdigest()[:12]
     problems = list(extractor.problems)
-    return ResultsFile(layout.title, mapping, results, problems, warnings, skipped, fingerprint)
+    return ResultsFile(
+        layout.title, mapping, results, problems, warnings, skipped, fingerprint, _unread(layout)
+    )
 
 
 def _mapping(layout: Layout) -> dict[str, str]:
@@ -108,8 +110,8 @@ def _mapping(layout: Layout) -> dict[str, str]:
     if bare := [column.name for column in scores if not column.score]:
         named.append(f"column{'s' * (len(bare) > 1)} {listed(bare)}")
     mapping["value"] = "; ".join(named)
-    if layout.parameters:
-        mapping.setdefault("params", f"columns {listed(layout.parameters, 10)}")
+    if parameters := layout.parameters | layout.marked:
+        mapping.setdefault("params", f"columns {listed(parameters, 10)}")
     if "fold" in mapping:
         mapping["fold"] += ", averaged"
     for field in ("dataset", "algorithm", "family", "metric", "protocol"):
@@ -119,18 +121,22 @@ def _mapping(layout: Layout) -> dict[str, str]:
     return mapping
 
 
+def _unread(layout: Layout) -> list[str]:
+    read = {*layout.sheet.unnamed, *layout.parameters, *(column.name for column in layout.scores)}
+    unread = [name for name in layout.others if name in layout.sheet.filled and name not in read]
+    return unread if layout.names_unread else []
+
+
 def _doubts(layout: Layout, results: Sequence[Result]) -> Iterable[str]:
     if layout.options.algorithm and "algorithm" in layout.columns:
         yield "The file names its algorithms, so `algorithm` only fills blank cells."
-    unused = set(layout.others) - layout.sheet.unnamed - layout.parameters.keys()
-    unused -= {column.name for column in layout.scores}
-    unused = {n for n in unused & layout.sheet.filled if repr(n) not in " ".join(layout.warnings)}
-    if unused and layout.names_unread and len(set(map(trial_of, results))) == len(results):
+    unused = [name for name in _unread(layout) if repr(name) not in " ".join(layout.warnings)]
+    if unused and len(set(map(trial_of, results))) == len(results):
         yield f"Did not read {listed(sorted(unused), 10)}. To import a metric, register it."
-    elif unused and layout.names_unread:
+    elif unused:
         yield (
             f"Rows that differ only in {listed(sorted(unused))} count as repeats of one run. If "
-            "such a column is a parameter, start its name with 'param_'."
+            "such a column is a parameter, mark it in `parameters` or start its name with 'param_'."
         )
     for metric in layout.metrics:
         values = [r.value for r in results if r.metric == metric.name and r.value is not None]

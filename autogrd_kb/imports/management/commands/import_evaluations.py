@@ -10,8 +10,8 @@ from autogrd_kb.accounts.management.base import (
     user_named,
 )
 from autogrd_kb.evaluations.names import find_dataset
-from autogrd_kb.imports.history import Changed
 from autogrd_kb.imports.intake import ImportOutcome, import_file
+from autogrd_kb.imports.matching import Changed
 from ranking.results.importers import ImportOptions
 from ranking.results.problems import RowsRefused
 
@@ -31,6 +31,13 @@ class Command(UseCaseCommand):
         for name in ("algorithm", "family", "metric", "protocol"):
             parser.add_argument(f"--{name}", help="if the file names none")
         parser.add_argument("--percent", action="store_true", help="scores are out of 100")
+        parser.add_argument(
+            "--parameter",
+            dest="parameters",
+            action="append",
+            metavar="COLUMN",
+            help="a column that holds a parameter",
+        )
         parser.add_argument(
             "--column",
             action="append",
