@@ -52,6 +52,7 @@ _EXIT_CODES = (
         team.trials,
         team.compare,
         team.register,
+        team.recipes,
         jobs.jobs,
         server.serve,
         server.manage,

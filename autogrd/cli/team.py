@@ -1,4 +1,4 @@
-"""`best`, `trials`, `compare` and `register`: what the team gets back."""
+"""`best`, `trials`, `compare`, `register` and `recipes`: what the team gets back."""
 
 import runpy
 import sys
@@ -89,6 +89,7 @@ def compare(url: str | None, as_json: bool, **asked: Any) -> None:
 @click.option("--family", metavar="NAME", help="If its last step does not tell.")
 @click.option("--description", metavar="TEXT", help="What advice says of it.")
 @click.option("--dataset", metavar="NAME|ID", help="Keep it to this private dataset.")
+@click.option("--new-version", is_flag=True, help="Confirm that it follows a teammate's recipe.")
 @options.url
 @options.as_json
 def register(name: str, source: str, url: str | None, as_json: bool, **details: Any) -> None:
@@ -104,6 +105,48 @@ def register(name: str, source: str, url: str | None, as_json: bool, **details: 
     with autogrd.Client(url) as client:
         recipe = client.register(name, pipeline, **details)
     options.show(recipe, as_json, f"{recipe.name} is registered, as version {recipe.version}.")
+
+
+@click.group(invoke_without_command=True)
+@click.option("--retired", is_flag=True, help="List the retired ones instead.")
+@options.url
+@options.as_json
+@click.pass_context
+def recipes(context: click.Context, retired: bool, url: str | None, as_json: bool) -> None:
+    """List the team's recipes, or describe or retire one.
+
+    \b
+    Examples:
+      autogrd recipes
+      autogrd recipes edit churn-pipeline --retire
+    """
+    if options.is_passing_through(context):
+        return
+    columns = ("id", "name", "version", "task", "author", "description")
+    with autogrd.Client(url) as client:
+        options.print_records(client.recipes(retired=retired), columns, as_json, "There are none.")
+
+
+@recipes.command()
+@click.argument("recipe", metavar="NAME|ID")
+@click.option("--description", metavar="TEXT", help="What advice says of it.")
+@click.option(
+    "--retire/--bring-back",
+    "retired",
+    default=None,
+    help="A retired recipe keeps its results, but is no longer advised, run or blended.",
+)
+@options.url
+def edit(recipe: str, url: str | None, **changes: Any) -> None:
+    """Change a recipe, as its author or an admin.
+
+    \b
+    Example:
+      autogrd recipes edit churn-pipeline --description "Knows the billing cycle"
+    """
+    with autogrd.Client(url) as client:
+        changed = client.update_recipe(recipe, **changes)
+    click.echo(f"{changed.name} is {'retired' if changed.retired else 'in use'}.")
 
 
 def _variable(source: str) -> Any:

@@ -28,8 +28,9 @@ from autogrd.client.replies import (
 )
 from autogrd.client.scores import protocol_name
 from autogrd.client.sender import ResultSender
-from autogrd.errors import InputError
+from autogrd.errors import InputError, NotFound
 from ranking.fitting.report import DEFAULT_BUDGET
+from ranking.vocabulary.algorithms import name_key
 
 if TYPE_CHECKING:
     from autogrd.advice import Advice
@@ -486,29 +487,47 @@ class Client:
         description: str | None = None,
         dataset: DatasetReference | None = None,
         reveal: bool = False,
+        new_version: bool = False,
     ) -> Recipe:
         """Store a pipeline's settings as a recipe that the team can verify, blend and rebuild.
 
-        A changed pipeline becomes the name's next version. The whole team sees the column names
-        and labels in it, unless a private `dataset` keeps it to itself. Those of a table added
-        with `upload=False` are refused, unless you `reveal` them.
+        A changed pipeline becomes the name's next version; to follow a teammate's, confirm with
+        `new_version`. The whole team sees the column names and labels in it, unless a private
+        `dataset` keeps it to itself. Those of a table added with `upload=False` are refused,
+        unless you `reveal` them.
         """
         from autogrd.client.recipes import shareable_json  # it loads scikit-learn
 
         recipe = shareable_json(estimator, {} if reveal else self._datasets.secrets())
-        body = {"name": name, "recipe": recipe, "family": family, "description": description}
+        body: dict[str, Any] = {"name": name, "recipe": recipe}
+        body |= {"family": family, "description": description, "new_version": new_version or None}
         return from_json(
             Recipe, self._connection.post("algorithms/", given(body) | self._of(dataset))
         )
 
-    def recipes(self) -> list[Recipe]:
-        """The newest version of each that is registered."""
-        rows = self._connection.pages("algorithms/", runnable=True)
+    def recipes(self, *, retired: bool = False) -> list[Recipe]:
+        """The newest version of each that is in use, or of each that is `retired`."""
+        rows = self._connection.pages("algorithms/", runnable=not retired)
         return [from_json(Recipe, row) for row in rows if row["recipe"]]
 
-    def add_webhook(self, url: str, events: str | Sequence[str]) -> Webhook:
-        """Be told of "job.done", "job.failed" or "best.changed". Only this reply has the secret."""
-        body = {"url": url, "events": options.listed(events)}
+    def update_recipe(
+        self,
+        recipe: Recipe | str | int,
+        *,
+        description: str | None = None,
+        retired: bool | None = None,
+    ) -> Recipe:
+        """For its authors and admins. A retired recipe is no longer advised, run or blended."""
+        if isinstance(recipe, str):
+            recipe = _recipe_named(recipe, self.recipes() + self.recipes(retired=True))
+        changes = given({"description": description, "retired": retired})
+        return from_json(Recipe, self._connection.patch(f"algorithms/{_id_of(recipe)}/", changes))
+
+    def add_webhook(
+        self, url: str, events: str | Sequence[str], name: str | None = None
+    ) -> Webhook:
+        """Be told of "job.done", "job.failed" or "best.changed". Keep the first reply's secret."""
+        body = given({"url": url, "events": options.listed(events), "name": name})
         return from_json(Webhook, self._connection.post("webhooks/", body))
 
     def webhooks(self) -> list[Webhook]:
@@ -560,6 +579,16 @@ class Client:
             path, page_size=min(limit or PAGE_SIZE, PAGE_SIZE), **filters
         )
         return [from_json(kind, sent) for sent in islice(pages, limit)]
+
+
+def _recipe_named(name: str, recipes: Sequence[Recipe]) -> Recipe:
+    found = [each for each in recipes if name_key(name) in (name_key(each.name), str(each.id))]
+    if not found:
+        raise NotFound(f"There is no recipe {name!r}. Check the name.", 404, "not_found")
+    if len(found) > 1:
+        ids = ", ".join(str(each.id) for each in found)
+        raise InputError(f"Several recipes are called {name!r}. Give one of their ids: {ids}.")
+    return found[0]
 
 
 def _id_of(record: Any) -> int:

@@ -135,6 +135,8 @@ class Recipe:
     packages: tuple[str, ...]
     description: str
     recipe: Mapping[str, Any] = field(repr=False)
+    id: int = field(default=0, repr=False)
+    retired: bool = False
 
 
 @dataclass(frozen=True)
@@ -143,6 +145,7 @@ class Webhook:
     url: str
     events: tuple[str, ...]
     secret: str | None = field(default=None, repr=False)
+    name: str = ""
 
 
 def from_json(kind: type[Reply], sent: Mapping[str, Any]) -> Reply:

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -14,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 import autogrd
+from autogrd.cli import team
 from tests.client.tables import TARGET, patients
 from tests.harness.server import ROOT
 
@@ -159,6 +161,21 @@ def test_a_teammates_recipe_runs_where_a_confidential_table_is(server, proxy, bo
             client.register("telling", telling)
     sent = "".join(f"{each.path} {each.body.decode()}" for each in proxy.requests)
     assert [word for word in (*FRAME, *Y.unique(), *X.home_town.unique()) if word in sent] == []
+
+
+def test_a_recipe_is_followed_only_on_request_and_retired_by_its_author(server, client, bob):
+    first = bob.register("bobs-own", pipeline(["age"]))
+    with pytest.raises(autogrd.InputError, match="new_version=True"):
+        client.register("Bobs Own", pipeline(["age"], 5))
+    with pytest.raises(autogrd.Forbidden):
+        client.update_recipe(first, retired=True)
+    assert client.register("Bobs Own", pipeline(["age"], 5), new_version=True).version == 2
+
+    command = ["edit", "Bobs Own", "--retire", "--description", "Too slow."]
+    login = {"AUTOGRD_URL": server.url, "AUTOGRD_TOKEN": server.token("bob")}
+    assert CliRunner().invoke(team.recipes, command, env=login).output == "bobs-own is retired.\n"
+    assert "bobs-own" not in [recipe.name for recipe in client.recipes()]
+    assert "Too slow." in CliRunner().invoke(team.recipes, ["--retired"], env=login).output
 
 
 def test_a_private_recipe_is_seen_by_no_one_else(client, bob, add):
