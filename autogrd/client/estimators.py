@@ -102,7 +102,7 @@ def _as_stopped(model: Any, chosen: dict[str, Any]) -> dict[str, Any]:
         if all(type(each).__name__ == "EarlyStopping" for each in callbacks):
             chosen = {name: value for name, value in chosen.items() if name != "callbacks"}
         return boosters.with_rounds(package, chosen, model.best_iteration + 1)
-    if package == "lightgbm" and getattr(model, "best_iteration_", 0):
+    if package == "lightgbm" and getattr(model, "best_iteration_", None):
         return boosters.with_rounds(package, chosen, model.best_iteration_)
     if package == "catboost" and model.is_fitted() and not chosen.get("eval_fraction"):
         used = model.get_all_params()

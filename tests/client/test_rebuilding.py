@@ -214,6 +214,18 @@ def test_a_booster_that_took_categories_is_given_them_again(booster):
     assert_comes_back(booster, WITH_LEVELS, layout=layout_of(WITH_LEVELS))
 
 
+def test_the_code_builds_the_same_model():
+    original = XGBRegressor(n_estimators=3, subsample=0.5, monotone_constraints=(1, -1), seed=9)
+    result = submitted(original)
+    as_run = {"seed": result.seed, "raw_columns": result.raw_columns}
+    code = Blueprint(result.algorithm, Task.REGRESSION, result.parameters, **as_run).code(LAYOUT)
+
+    exec(code, pasted := {"__name__": "pasted", "frame": X.assign(y=AMOUNT)})
+
+    expected = original.fit(X, AMOUNT).predict(X)
+    np.testing.assert_allclose(pasted["model"].fit(X, AMOUNT).predict(X), expected, rtol=1e-5)
+
+
 def test_an_unscaled_estimator_still_takes_a_table_with_gaps():
     holed = X.assign(age=X.age.mask(X.index % 9 == 0))
     model = rebuilt(linear_model.Ridge(), layout_of(holed)).fit(holed, AMOUNT)

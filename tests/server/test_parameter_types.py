@@ -45,15 +45,14 @@ def test_a_correction_keeps_what_rebuilding_needs(owner, dataset):
 
 
 def test_an_old_archive_gets_back_the_shares_that_are_certain(db, tmp_path):
-    cases = [
-        ("classification", '{"max_depth":1,"max_samples":1}', '{"max_depth":1,"max_samples":1.0}'),
-        ("classification", '{"rf__min_samples_split":1}', '{"rf__min_samples_split":1.0}'),
-        ("classification", '{"max_features":1}', '{"max_features":1}'),
-        (
-            "regression",
-            '{"max_features":1,"max_samples":10}',
-            '{"max_features":1.0,"max_samples":10}',
-        ),
+    cases = [  # the task, the protocol, what is stored, and what is right
+        ("classification", "", '{"a":1,"max_samples":1}', '{"a":1,"max_samples":1.0}'),
+        ("classification", "", '{"rf__min_samples_split":1}', '{"rf__min_samples_split":1.0}'),
+        ("classification", "", '{"max_features":1}', '{"max_features":1}'),
+        ("regression", "", '{"max_features":1}', '{"max_features":1.0}'),
+        ("regression", "", '{"max_samples":10}', '{"max_samples":10}'),
+        ("regression", "counts", '{"max_features":1}', '{"max_features":1}'),
+        ("regression", "counts", '{"max_features":12}', '{"max_features":12}'),
     ]
     with ZipFile(ARCHIVE) as original, ZipFile(tmp_path / "old.zip", "w") as copy:
         files = {name: original.read(name) for name in original.namelist()}
@@ -64,8 +63,9 @@ def test_an_old_archive_gets_back_the_shares_that_are_certain(db, tmp_path):
         forests = {
             each["task"]: each["id"] for each in algorithms if each["name"] == "random-forest"
         }
-        for row, (task, stored, _) in zip(rows, cases, strict=False):
-            row |= {"algorithm_id": forests[task], "params": stored}
+        for row, (task, protocol, stored, _) in zip(rows, cases, strict=False):
+            row |= {"algorithm_id": forests[task], "params": stored, "protocol": protocol}
+            row["dataset_id"] = rows[0]["dataset_id"]
         files["records/evaluations.evaluation.jsonl"] = "\n".join(map(json.dumps, rows))
         for name, content in files.items():
             copy.writestr(name, content)

@@ -59,7 +59,8 @@ class ParameterReader:
 
     def _typed(self, name: str, value: Any, default: Any, model: Call) -> Any:
         match value:
-            case {"class": inner, **params}:
+            case {"class": inner}:
+                params = {key: entry for key, entry in value.items() if key != "class"}
                 return self.configured(self.model_named(str(inner)), params)
             case Mapping():
                 return {_key(key): entry for key, entry in value.items()}

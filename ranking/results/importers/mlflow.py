@@ -19,6 +19,7 @@ from ranking.results.scores import Score, ScoredSplit
 EXPERIMENT_PROTOCOL = "mlflow-"  # with its id, for an experiment that is read from its server
 # Before a score's column, these name the columns in which the client says what its history showed.
 FOLDS_OF, QUESTION_ON = "folds of ", "question on "
+_SCALED_VARIABLE = re.compile(r"(?i)_x_?[a-z]+_(sc|scaled|std|norm|normali[sz]ed)\b")
 _GRIDS = ("param_grid", "param_distributions")
 _OWN_METRICS = ("mean_test_score", "mean_fit_time", "iter", "n_resources", "best_iteration")
 
@@ -93,7 +94,8 @@ class Mlflow(TrackedRuns):
             if round_of(row[self.find("iter")]) < self._last_rounds[row[self._parent_column]]:
                 raise Skip(EARLY_ROUND)
             run.rows = sampled_rows(resources, run)
-        run.raw_columns = self.find("estimator_class") in row
+        was_scaled = any(_SCALED_VARIABLE.search(column) for column in row)
+        run.raw_columns = self.find("estimator_class") in row and not was_scaled
         grid = "".join(parent[self.find(key)] for key in _GRIDS) if parent else ""
         name, run.params, scored_as = autologging.learner(run.fields["algorithm"], run.params, grid)
         run.fields["algorithm"] = name

@@ -209,6 +209,15 @@ def test_an_exported_boosters_score_is_its_held_out_sets_even_if_the_sets_are_nu
     assert (found.results[0].parameters, found.results[0].seed) == ({"num_boost_round": 12}, 7)
 
 
+@pytest.mark.parametrize(("variable", "is_raw"), [("X_test", True), ("X_test_scaled", False)])
+def test_an_estimator_that_was_scored_on_scaled_rows_is_not_rebuilt_unscaled(
+    read, variable, is_raw
+):
+    run = {"tags.estimator_class": "sklearn.svm._classes.SVC", f"metrics.SVC_score_{variable}": 0.9}
+
+    assert read(autologged(run), dataset="d").results[0].raw_columns == is_raw
+
+
 def test_an_ensembles_member_is_a_parameter_and_not_its_name(read):
     run = {"tags.estimator_name": "BaggingClassifier", "params.estimator": "SVC()"}
 
