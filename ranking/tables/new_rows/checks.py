@@ -94,7 +94,7 @@ class ColumnCheck:
             yield f"{name} is empty in {self._share(gaps)}{before}. Check that it was exported."
         if summary is None:
             return
-        if _is_surprising(self.unseen, filled, summary.rare):
+        if (self.unseen and not summary.rare) or _is_surprising(self.unseen, filled, summary.rare):
             yield (
                 f"{name} has unseen levels in {self._share(self.unseen)}, such as "
                 f"{listed(self.unseen_examples)}. The model knows {listed(summary.levels, 3)}."
@@ -116,7 +116,7 @@ class ColumnCheck:
 
     @property
     def _expected(self) -> str:
-        return EXPECTED.get(type(self.spelling), "a value")
+        return EXPECTED.get(type(self.spelling), "real data")
 
     @property
     def _unreadable_examples(self) -> str:

@@ -17,7 +17,14 @@ from ranking.tables.cells.dates import AsDate
 from ranking.tables.cells.numbers import AsFlag, AsNumber, AsSeconds
 from ranking.tables.cells.spelling import AsCode, AsLevel, AsText, Spelling, text_of
 from ranking.tables.new_rows.checks import ColumnCheck
-from ranking.tables.new_rows.values import level_key, percentage_points, read_dates, read_numbers
+from ranking.tables.new_rows.values import (
+    YEAR_FIRST,
+    level_key,
+    percentage_points,
+    read_dates,
+    read_numbers,
+    with_year_first,
+)
 from ranking.tables.summary import ColumnSummary
 from ranking.tables.table import ReadOptions
 
@@ -83,6 +90,7 @@ class ColumnReader:
         how, summary = self._spelling, self._summary
         text = narrowed(pa.array(words, pa.string()))
         if isinstance(how, AsDate):
+            text = with_year_first(text) if self._convention == YEAR_FIRST else text
             first = self._convention is not False
             orders = [first] if self._options.day_first is not None else [first, not first]
             values = read_dates(text, how, orders, summary)

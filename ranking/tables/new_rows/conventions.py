@@ -20,6 +20,7 @@ from ranking.tables.cells.numbers import NUMBER, AsNumber
 from ranking.tables.cells.spelling import Spelling
 from ranking.tables.layout import Layout
 from ranking.tables.new_rows.sources import RowSource
+from ranking.tables.new_rows.values import DAY, SHORT_DATE, YEAR_FIRST
 from ranking.tables.summary import ColumnSummary
 from ranking.tables.table import ReadOptions
 from ranking.vocabulary.errors import InputError
@@ -42,6 +43,9 @@ class _Usage:
     # Of those, how many lie in the training range, and are of the usual size, if read each way.
     possible: Counter[Convention] = field(default_factory=Counter)
     usual: Counter[Convention] = field(default_factory=Counter)
+    # Dates such as 23-02-11 that have one of the training years first, and last.
+    year_first: int = 0
+    year_last: int = 0
 
     @property
     def is_date(self) -> bool:
@@ -50,6 +54,8 @@ class _Usage:
     @property
     def shown(self) -> Convention:
         """The convention of nearly all the cells that show one."""
+        if self.year_first > max(2 * self.year_last, (1 - _ODD_SHARE) * self.cells):
+            return YEAR_FIRST
         best, count = max(self.only.items(), key=lambda pair: pair[1], default=(None, 0))
         odd = self.only.total() - count
         if count == 1 < self.two_ways and (fitting := self.favoured(self.possible)):
@@ -78,10 +84,19 @@ class _Usage:
         counts = counts * ~np.isin(text.to_numpy(zero_copy_only=False), ["", *missing])
         self.cells += counts.sum()
         fits, differs = _date_readings(text) if self.is_date else _number_readings(text)
+        if self.is_date and self.summary and self.summary.bounds:
+            self._add_years(text, counts, self.summary.bounds)
         both = np.all(list(fits.values()), axis=0)
         self.only += Counter({way: int(counts[fit & ~both].sum()) for way, fit in fits.items()})
         if (two_ways := both & differs & (counts > 0)).any():
             self._add_two_ways(text.filter(two_ways), counts[two_ways])
+
+    def _add_years(self, text: pa.Array, counts: np.ndarray, bounds: tuple[float, ...]) -> None:
+        low, high = (1970 + int(bound // (365.25 * DAY)) for bound in bounds)
+        years = np.arange(low - 1, high + 3) % 100
+        first, month, last = _numbers_in(text, SHORT_DATE)
+        self.year_first += counts[np.isin(first, years) & (month <= 12) & (last <= 31)].sum()
+        self.year_last += counts[np.isin(last, years)].sum()
 
     def _add_two_ways(self, text: pa.Array, counts: np.ndarray) -> None:
         self.two_ways += counts.sum()
@@ -149,10 +164,15 @@ def _number_readings(text: pa.Array) -> tuple[dict[Any, np.ndarray], np.ndarray]
 
 
 def _date_readings(text: pa.Array) -> tuple[dict[Any, np.ndarray], np.ndarray]:
-    parts = pc.extract_regex(text, _DAY_AND_MONTH).flatten()
-    first, second = (pc.cast(part, pa.int8()).fill_null(0).to_numpy() for part in parts)
+    first, second = _numbers_in(text, _DAY_AND_MONTH)
     valid = (np.minimum(first, second) > 0) & (np.maximum(first, second) <= 31)
     return {True: valid & (second <= 12), False: valid & (first <= 12)}, first != second
+
+
+def _numbers_in(text: pa.Array, pattern: str) -> list[np.ndarray]:
+    """For each of the pattern's groups; −1 where a cell does not match."""
+    parts = pc.extract_regex(text, pattern).flatten()
+    return [pc.cast(part, pa.int8()).fill_null(-1).to_numpy() for part in parts]
 
 
 def _shown_elsewhere(source: RowSource, alike: list[_Usage], options: ReadOptions) -> Convention:
@@ -165,7 +185,7 @@ def _shown_elsewhere(source: RowSource, alike: list[_Usage], options: ReadOption
     if len({usage.habit for usage in alike} - {None}) > 1:
         # The training table mixed them too, so only a column that has changed is a sign.
         voters = [usage for usage in alike if usage.shown != usage.habit]
-    shown = {usage.shown for usage in voters} - {None}
+    shown = {usage.shown for usage in voters} - {None, YEAR_FIRST}
     return shown.pop() if len(shown) == 1 else None
 
 

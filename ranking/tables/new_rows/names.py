@@ -57,8 +57,8 @@ def require_columns(needed: Collection[str], found: Collection[str], names: Sequ
     spare = [name for name in names if name not in found]
     near = difflib.get_close_matches(absent[0], spare, n=1)
     hint = f" Is {near[0]!r} meant for {absent[0]!r}?" if near else ""
-    if len(absent) == len(needed):
-        hint = f" It has {listed(names)}. If its first row holds data, set `header` to false."
+    if len(absent) == len(needed) and names:
+        hint = f" It has {listed(names)}. If a file's first row holds data, set `header` to false."
     raise InputError(
         f"The table lacks {len(absent)} of the columns that the model needs: "
         f"{listed(absent, 20)}. Add or rename them.{hint}"

@@ -87,7 +87,14 @@ def _frame_source(source: Any, layout: Layout, needed: Mapping[str, Spelling]) -
 
     starts = range(0, len(frame), _PIECE_ROWS)
     parts = [frame.iloc[n : n + _PIECE_ROWS] for n in starts] if len(starts) > 1 else [frame]
-    return RowSource(names, found, [*map(batch, parts)].__iter__)
+    repeated = [name for name in needed if f"{name}_2" in names and f"{name}_2" not in found]
+    labels = [*map(str, getattr(source, "columns", ()))] if repeated else []
+    notes = tuple(
+        f"Several columns are named {name!r}, and the first was read."
+        for name in repeated
+        if labels.count(name) > 1
+    )
+    return RowSource(names, found, [*map(batch, parts)].__iter__, notes=notes)
 
 
 def _is_record(source: Mapping[Any, Any]) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ranking.tables.cells.arrow import matches, read_cells
 from ranking.tables.cells.date_formats import find_formats, is_day_first
@@ -14,6 +15,7 @@ from ranking.tables.cells.numbers import AsFlag, AsNumber
 from ranking.tables.cells.parser import as_floats, loose_name
 from ranking.tables.summary import ColumnSummary
 
+YEAR_FIRST = "year first"  # a convention of dates, beside the day first or not
 DAY = 86_400e6  # in microseconds, as dates are
 YEARS_ASIDE = 5 * 365 * DAY  # new rows may be this far from the training dates and not be odd
 _RECENT = ColumnSummary(bounds=(7_300 * DAY, 36_500 * DAY))  # about 1990 to 2070
@@ -22,6 +24,13 @@ _SERIALS = (
     (DAY, -25_569 * DAY, 1_000),  # Excel's days
     *((unit, 0, 1e6) for unit in (1e6, 1e3, 1, 1e-3)),  # seconds to nanoseconds since 1970
 )
+SHORT_DATE = r"^(?P<first>\d\d)[-/.](?P<second>\d\d)[-/.](?P<third>\d\d)\b"
+_FLOURISHES = {
+    r"(\d)(?:st|nd|rd|th)\b": r"\1",
+    r"\bSept\b": "Sep",
+    r"(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]": r"\1-\2-\3",
+    r"^(\d{8})\.0$": r"\1",
+}
 _FORMAT_SEARCHES = 4  # each finds the formats of a dozen shapes
 
 
@@ -50,6 +59,7 @@ def read_dates(
     text: pa.Array, learned: AsDate, orders: Sequence[bool], summary: ColumnSummary | None
 ) -> np.ndarray:
     """By the learned formats, then the reader's others, with the day first as `orders` say."""
+    text = _simplified(text)
     formats = tuple(form for form in learned.formats if is_day_first([form]) in (None, orders[0]))
     values = np.array(read_cells(text, AsDate(formats=formats)))
     for day_first in orders:
@@ -62,6 +72,18 @@ def read_dates(
     if (lost := np.isnat(values)).any():
         values[lost] = _from_serials(read_cells(text.filter(lost), AsNumber()), known or _RECENT)
     return _in_their_century(text, values, known) if known else values
+
+
+def with_year_first(text: pa.Array) -> pa.Array:
+    """23-02-11 as 2023-02-11."""
+    return pc.replace_substring_regex(text, SHORT_DATE, r"20\1-\2-\3")
+
+
+def _simplified(text: pa.Array) -> pa.Array:
+    if matches(text, "|".join(_FLOURISHES)).any():
+        for pattern, plain in _FLOURISHES.items():
+            text = pc.replace_substring_regex(text, pattern, plain)
+    return text
 
 
 def _from_serials(numbers: np.ndarray, summary: ColumnSummary) -> np.ndarray:
