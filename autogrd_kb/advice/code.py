@@ -5,9 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.datasets.tables import layout_of
-from autogrd_kb.evaluations.models import Algorithm
+from autogrd_kb.evaluations.models import Algorithm, Evaluation
 from autogrd_kb.evaluations.recipes import version_of
 from ranking.catalogue import Configuration, find_configuration
 from ranking.catalogue.custom.codec import recipe_to_show
@@ -41,10 +40,13 @@ def recipe_for(algorithm: Algorithm, params: Mapping[str, Any] | None = None) ->
     return entry.recipe
 
 
-def code_of(
-    algorithm: Algorithm, params: Mapping[str, Any] | None = None, dataset: Dataset | None = None
-) -> str:
-    return _configuration(algorithm, params or {}).code(layout_of(dataset) if dataset else None)
+def code_of(algorithm: Algorithm, params: Mapping[str, Any], run: Evaluation | None = None) -> str:
+    """With a `run`, of the model as it was run, for that dataset."""
+    if run is None:
+        return _configuration(algorithm, params).code(None)
+    layout = layout_of(run.dataset)
+    as_run = {"seed": run.seed, "raw_columns": run.raw_columns, "layout": layout}
+    return _configuration(algorithm, params, **as_run).code(layout)
 
 
 def settings_of(
@@ -74,7 +76,7 @@ def settings_of(
     return settings
 
 
-def _configuration(algorithm: Algorithm, params: Mapping[str, Any]) -> Configuration:
+def _configuration(algorithm: Algorithm, params: Mapping[str, Any], **as_run: Any) -> Configuration:
     task = Task(algorithm.task)
     entry = find_configuration(algorithm.name, task) if algorithm.built_in else None
     if entry and not params:
@@ -83,7 +85,7 @@ def _configuration(algorithm: Algorithm, params: Mapping[str, Any]) -> Configura
         recipe = recipe_to_show(version.recipe)
         description = f"{algorithm.description} (version {version.number})"
     else:
-        recipe = library_recipe(algorithm.name, params, task)
+        recipe = library_recipe(algorithm.name, params, task, **as_run)
         description = f"{algorithm.name}, with the settings that the team found."
     made: dict[str, Any] = {
         "description": description,

@@ -7,7 +7,7 @@ from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.datasets.privacy import privacy_warnings
 from autogrd_kb.datasets.relatives import duplicate_of, offered_group, sibling_of
 from autogrd_kb.evaluations.champions import Champion
-from autogrd_kb.evaluations.models import Algorithm
+from autogrd_kb.evaluations.models import Algorithm, Evaluation
 from autogrd_kb.jobs.broker import queue_of
 from autogrd_kb.jobs.control import may_manage
 from autogrd_kb.jobs.models import Job
@@ -39,11 +39,11 @@ def job_context(request: Request, job: Job | None) -> dict[str, Any]:
 
 
 def code_context(
-    algorithm: Algorithm, params: dict[str, Any], dataset: Dataset | None = None
+    algorithm: Algorithm, params: dict[str, Any], run: Evaluation | None = None
 ) -> dict[str, Any]:
     """The code that builds this model, or why there is none."""
     try:
-        return {"code": code_of(algorithm, params, dataset)}
+        return {"code": code_of(algorithm, params, run)}
     except InputError as error:
         return {"no_code": str(error)}
 
@@ -51,5 +51,5 @@ def code_context(
 def champion_context(champion: Champion | None) -> dict[str, Any]:
     if champion is None:
         return {}
-    code = code_context(champion.algorithm, champion.params, champion.dataset)
+    code = code_context(champion.algorithm, champion.params, champion.evaluation)
     return {"champion": champion, **code}

@@ -46,8 +46,13 @@ def essential(params: Mapping[str, Any]) -> dict[str, Any]:
 
 def seed_of(params: Mapping[str, Any]) -> int | None:
     """The learner's own. Where LightGBM and XGBoost are given two, `seed` wins."""
-    seeds = (params.get(name) for name in ("seed", "random_seed", "random_state"))
-    return next((int(s) for s in seeds if isinstance(s, Integral) and int(s) in SEEDS), None)
+    seeds: Iterable[Any] = (params.get(name) for name in ("seed", "random_seed", "random_state"))
+    whole = (int(seed) for seed in seeds if _is_whole(seed))
+    return next((seed for seed in whole if seed in SEEDS), None)
+
+
+def _is_whole(value: Any) -> bool:
+    return isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
 
 
 def default_scorer(learner: str) -> str | None:

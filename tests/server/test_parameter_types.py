@@ -5,6 +5,8 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from django.urls import reverse
+from django.utils.html import strip_tags
 
 from autogrd_kb.evaluations.models import Evaluation
 from autogrd_kb.evaluations.models.results import trial_of
@@ -75,3 +77,11 @@ def test_an_old_archive_gets_back_the_shares_that_are_certain(db, tmp_path):
     mended = [Evaluation.objects.get(pk=row["id"]) for row in rows[: len(cases)]]
     assert [each.params for each in mended] == [right for *_, right in cases]
     assert [each.trial for each in mended] == [trial_of(right) for *_, right in cases]
+
+
+def test_the_pages_code_builds_the_result_as_it_was_run(owner, table, client):
+    [number] = owner.submit(table, {"bagging": 0.9}, seed=4217, raw_columns=True)["ids"]
+    client.force_login(owner.user)
+
+    for page in (reverse("portal:result", args=[number]), reverse("portal:dataset", args=[table])):
+        assert "random_state=4217" in strip_tags(client.get(page).text), page

@@ -118,7 +118,7 @@ def _page(request: Request, result: Evaluation, **bound: forms.Form) -> HttpResp
         "correction": CorrectionForm.about(result, None),
         "story": StoryForm.about(result, None),
     }
-    context |= code_context(result.algorithm, result.parameters, result.dataset)
+    context |= code_context(result.algorithm, result.parameters, result)
     context |= bound | dataset_context(request, result.dataset)
     return render(request, "portal/result.html", context)
 

@@ -32,6 +32,10 @@ INCIDENTAL = {
 }
 _KEYWORDS = {"lightgbm": LIGHTGBM, "xgboost": XGBOOST_NATIVE}  # what they take as **kwargs
 _NEVER_ONE = ("max_samples", "min_samples_split")  # as a count, 1 is invalid or useless
+_COUNT = re.compile(
+    r"n_(?!features_to)\w+|num_\w+|\w*(depth|leaves|nodes|iter|iterations|_bins?|_freq)"
+    r"|min_(samples_leaf|child_samples)|subsample_for_bin|degree|leaf_size"
+)
 _LONGEST_LITERAL = 200
 
 
@@ -70,12 +74,14 @@ class ParameterReader:
                 )
             case "nan" | "inf" | "-inf":
                 return numpy.float64(value)
+            # pandas and Hyperopt both make 100.0 of a count.
+            case float() if value.is_integer() and _COUNT.fullmatch(name):
+                return int(value)
             case _ if self.has_exact_types or isinstance(value, bool):
                 return value
             case 1 if COUNT_OR_SHARE.search(name):
                 is_share = name in _NEVER_ONE or model.maker.name.startswith("HistGradient")
                 return 1.0 if is_share else value
-            # pandas and Hyperopt both make 100.0 of a count.
             case float() if value.is_integer() and abs(value) < 2**53:
                 is_real = isinstance(default, float) and not COUNT_OR_SHARE.search(name)
                 return value if is_real else int(value)

@@ -55,7 +55,9 @@ def booster_metric(name: str) -> tuple[str, str] | None:
     return rows, _BOOSTER_METRICS.get(metric, metric)
 
 
-def booster_params(library: str, logged: Mapping[str, Any], best_iteration: Any) -> dict[str, Any]:
+def booster_params(
+    library: str, logged: Mapping[str, Any], best_iteration: float | None
+) -> dict[str, Any]:
     """Those that shaped the model. After early stopping, the scores are the best round's."""
     unwanted = {*boosters.REPORTING, "metric", "num_threads"}
     params = {
@@ -63,7 +65,7 @@ def booster_params(library: str, logged: Mapping[str, Any], best_iteration: Any)
         for name, value in boosters.obeyed(library, logged).items()
         if value is not None and name not in unwanted
     }
-    if not isinstance(best_iteration, int | float):
+    if best_iteration is None:
         return params
     first = 0 if library == "xgboost" else 1
     return boosters.with_rounds(library, params, int(best_iteration) - first + 1)

@@ -123,7 +123,7 @@ class Mlflow(TrackedRuns):
         return next((marks[column] for column in marks if not is_blank(row[column])), None)
 
     def _read_booster(self, run: Run, library: str) -> None:
-        best = read_literal(run.row[self.find("best_iteration")])
+        best = _number(run.row[self.find("best_iteration")])
         # These two are not among a run's parameters, since they are also read as its fields.
         fields = {key: run.row[self.find(key)] for key in ("seed", "keep_training_booster")}
         logged = run.params | {k: read_literal(v) for k, v in fields.items() if not is_blank(v)}
@@ -138,8 +138,8 @@ class Mlflow(TrackedRuns):
         """`validation_0` may be the training set, so of such numbered sets the worst counts."""
         gains: dict[str, dict[str, float]] = defaultdict(dict)
         for column, (rows, metric) in self._booster_columns.items():
-            score, value = self.score_named(column), read_literal(row[column])
-            if score and rows[-1].isdigit() and isinstance(value, int | float):
+            score, value = self.score_named(column), _number(row[column])
+            if score and rows[-1].isdigit() and value is not None:
                 sign = 1 if score.metric.higher_is_better else -1
                 gains[metric][rows] = sign * score.restore(value)
         by_set = gains[max(gains, key=lambda metric: len(gains[metric]), default="")]
@@ -195,6 +195,11 @@ class Mlflow(TrackedRuns):
             parent = row[self._parent_column]
             last[parent] = max(last[parent], round_of(row[self.find("iter")]))
         return last
+
+
+def _number(cell: str) -> float | None:
+    value = read_literal(cell.replace(",", "."))
+    return value if isinstance(value, int | float) else None
 
 
 def _cells_after(prefix: str, row: Row) -> dict[str, str]:

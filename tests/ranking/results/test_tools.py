@@ -196,7 +196,7 @@ def test_an_exported_boosters_score_is_its_held_out_sets_even_if_the_sets_are_nu
         "params.num_boost_round": 500,
         "params.early_stopping_rounds": 3,
         "params.verbose_eval": True,
-        "params.seed": 7,
+        "params.seed": 7.0,
         "metrics.best_iteration": 11.0,
         "metrics.validation_0-error": 0.25,
         "metrics.validation_1-error": 0.0,
