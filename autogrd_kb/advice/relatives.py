@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.errors import require_ready
-from autogrd_kb.datasets.models import Dataset, DatasetQuerySet, DatasetStatus, Origin, Visibility
+from autogrd_kb.datasets.models import Dataset, DatasetQuerySet, DatasetStatus, Origin
 from autogrd_kb.evaluations.boards import read_boards
 from autogrd_kb.evaluations.champions import Champion, history_of, title_holder
 from autogrd_kb.evaluations.models import Metric, StoredStanding
@@ -24,12 +24,6 @@ class RelatedDataset:
     dataset: Dataset
     profile: Profile
     same_group: bool
-
-
-def seen_with(dataset: Dataset) -> DatasetQuerySet:
-    """What all who see this dataset may see, and so what may bear on its advice and its jobs."""
-    shared = Q(visibility=Visibility.TEAM)
-    return Dataset.objects.filter(shared if dataset.is_shared else shared | Q(owner=dataset.owner))
 
 
 def kin_of(

@@ -92,6 +92,7 @@ def _apply(user: User | None, dataset: Dataset, changes: dict[str, Any]) -> None
         changes["group"] = sibling.group_name
     if "group" in changes:
         dataset.names_group = not dataset.group and changes["group"] == dataset.name
+        dataset.group_changed_at = timezone.now()
     elif "name" in changes:
         groups.stay_in_group(dataset, changes["name"])
     for name in changes.keys() - {"tags"}:

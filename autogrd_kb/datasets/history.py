@@ -52,4 +52,4 @@ def _describe_group(dataset: Dataset) -> list[Part]:
     members = Dataset.objects.seen_with(dataset).in_group(dataset.group).exclude(pk=dataset.pk)
     if first := members.order_by("pk").first():
         return ["joined the group of ", first]
-    return ["group set to “", dataset if dataset.group == dataset.name else dataset.group, "”"]
+    return ["put in a new group"]

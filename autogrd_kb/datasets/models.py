@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from autogrd_kb.accounts.models import User
@@ -76,7 +77,11 @@ class DatasetQuerySet(models.QuerySet["Dataset"]):
         named = self.filter(Q(group=group) | Q(group="", name=group))
         teams = ~Q(origin=Origin.STARTER)
         named = named.filter(teams | ~models.Exists(named.filter(teams)))
-        rows = named.order_by("pk").values_list("pk", "group", "schema_hash", "owner", named=True)
+        named_in_turn = named.annotate(since=Coalesce("group_changed_at", "created_at")).order_by(
+            "pk"
+        )
+        columns = ("pk", "group", "schema_hash", "owner", "created_at", "since")
+        rows = named_in_turn.values_list(*columns, named=True)
         return named.exclude(pk__in=_mere_namesakes(list(rows)))
 
     def grouped_with(self, dataset: "Dataset") -> "DatasetQuerySet":
@@ -135,7 +140,10 @@ def _mere_namesakes(rows: list[Any]) -> list[int]:
     members, namesakes = [r for r in rows if r.group], [r for r in rows if not r.group]
     columns = {member.schema_hash for member in members} - {""}
     owners = {member.owner for member in members}
-    candidates = [r for r in namesakes if not members or r.pk < members[0].pk or r.owner in owners]
+    founded = min((member.since for member in members), default=None)
+    candidates = [
+        r for r in namesakes if not founded or r.created_at < founded or r.owner in owners
+    ]
     first = min(candidates, key=lambda row: row.schema_hash not in columns, default=None)
 
     def belongs(row: Any) -> bool:
@@ -162,6 +170,7 @@ class Dataset(models.Model):
         blank=True,
         help_text="Relatives, such as monthly snapshots, share one and count as one dataset.",
     )
+    group_changed_at = models.DateTimeField(null=True, blank=True)
     names_group = models.BooleanField(
         default=False, help_text="Its group bears its name, or one that it had before."
     )

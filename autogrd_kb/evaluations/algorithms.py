@@ -7,12 +7,18 @@ and no spelling for the team, and nobody can find it by a guess.
 from collections import defaultdict
 from functools import cached_property
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 
 from autogrd_kb.accounts import references
 from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.models import Dataset, Visibility
-from autogrd_kb.evaluations.models import Algorithm, Evaluation, Family, StoredStanding
+from autogrd_kb.evaluations.models import (
+    Algorithm,
+    Evaluation,
+    Family,
+    RecipeVersion,
+    StoredStanding,
+)
 from ranking.vocabulary.algorithms import name_key, recognise
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.limits import Limits
@@ -110,31 +116,46 @@ def follow_deletion(instance: Dataset, **kwargs: object) -> None:
 
 
 def hide_unshared_names() -> None:
-    """A name that no shared dataset uses passes to the private ones that do, if there are any."""
+    """A name that no shared dataset uses passes to the private ones that do, if there are any.
+
+    So does a recipe, if it was registered only for datasets that are now private.
+    """
     _lock_names()
     used = Evaluation.objects.filter(algorithm=OuterRef("pk"), dataset__visibility=Visibility.TEAM)
-    for shared in Algorithm.objects.shared().filter(~Exists(used), built_in=False, versions=None):
-        users = Dataset.objects.filter(pk__in=shared.evaluations.values("dataset"))
-        kept = {
-            name: getattr(shared, name) for name in ("name", "family", "aliases", "description")
-        }
-        own = None
-        for dataset in users:
-            own, _ = dataset.own_algorithms.get_or_create(
-                task=shared.task, key=shared.key, defaults=kept
-            )
-            _move_results(dataset, shared, own)
-        if own:
-            references.merge(shared, own)
+    offered = RecipeVersion.objects.filter(algorithm=OuterRef("pk")).exclude(
+        dataset__visibility=Visibility.PRIVATE
+    )
+    for shared in Algorithm.objects.shared().filter(
+        ~Exists(used), ~Exists(offered), built_in=False
+    ):
+        users = Dataset.objects.filter(
+            Q(pk__in=shared.evaluations.values("dataset"))
+            | Q(pk__in=shared.versions.values("dataset"))
+        )
+        if copies := [_hand_to(dataset, shared) for dataset in users.order_by("pk")]:
+            references.merge(shared, copies[0])
         else:
             shared.delete()
+
+
+def _hand_to(dataset: Dataset, shared: Algorithm) -> Algorithm:
+    """The private dataset's own copy of the algorithm, which takes over its results."""
+    kept = ("name", "family", "aliases", "description", "runnable")
+    own, is_new = dataset.own_algorithms.get_or_create(
+        task=shared.task, key=shared.key, defaults={name: getattr(shared, name) for name in kept}
+    )
+    for version in shared.versions.all() if is_new else ():
+        version.pk, version.algorithm, version.dataset = None, own, dataset
+        version.save()
+    _move_results(dataset, shared, own)
+    return own
 
 
 def _publish(dataset: Dataset) -> None:
     _lock_names()
     for own in dataset.own_algorithms.all():
         shared = Algorithm.objects.shared().filter(task=own.task, key=own.key).first()
-        if shared and not own.versions.exists():
+        if shared and _recipes_of(own) <= _recipes_of(shared):
             _move_results(dataset, own, shared)
             references.merge(own, shared)
             continue
@@ -142,6 +163,10 @@ def _publish(dataset: Dataset) -> None:
             own.name = f"{own.name[:150]} (dataset {dataset.pk})"
         own.key, own.dataset = name_key(own.name), None
         own.save()
+
+
+def _recipes_of(algorithm: Algorithm) -> set[tuple[int, str]]:
+    return set(algorithm.versions.values_list("number", "text"))
 
 
 def _move_results(dataset: Dataset, old: Algorithm, new: Algorithm) -> None:

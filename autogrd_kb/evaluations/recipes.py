@@ -72,6 +72,7 @@ def register(
             text=text,
             packages=list(recipe.packages),
             author=user,
+            dataset=dataset,
         )
         # What was read from the last version follows the new one. What a person chose stays.
         before = describe(recipe_to_show(newest.recipe).model) if newest else None

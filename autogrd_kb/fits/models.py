@@ -54,7 +54,14 @@ class JobOutput(models.Model):
 
 class FittedModelQuerySet(models.QuerySet["FittedModel"]):
     def visible_to(self, user: User | None) -> Self:
-        return self.filter(visibility_filter(user, "dataset__"))
+        if user is None or user.is_admin:
+            return self.all()
+        recipe_is_visible = Q(recipe_source=None) | Q(
+            recipe_source__in=Dataset.objects.visible_to(user)
+        )
+        return self.filter(
+            visibility_filter(user, "dataset__"), recipe_is_visible | Q(dataset__owner=user)
+        )
 
 
 class FittedModel(JobOutput):
@@ -66,6 +73,16 @@ class FittedModel(JobOutput):
     report = models.JSONField(default=dict, blank=True)
     code = models.TextField(blank=True)
     file_size = models.BigIntegerField(null=True, blank=True)
+    # No constraint, so that the model stays private when that dataset is deleted.
+    recipe_source = models.ForeignKey(
+        Dataset,
+        models.DO_NOTHING,
+        null=True,
+        blank=True,
+        db_constraint=False,
+        related_name="+",
+        help_text="Another dataset whose private recipe it holds, as release 1.1 allowed.",
+    )
 
     objects = FittedModelQuerySet.as_manager()
 
@@ -86,7 +103,7 @@ class PredictionQuerySet(models.QuerySet["Prediction"]):
         """The rows are the sender's own, and were not offered to the team."""
         if user is None:
             return self.all()
-        return self.filter(visibility_filter(user, "model__dataset__"), owner=user)
+        return self.filter(model__in=FittedModel.objects.visible_to(user), owner=user)
 
 
 class Prediction(JobOutput):

@@ -35,6 +35,7 @@ QUERIES = {
     "/compare/": {"a": "lightgbm", "b": "svm"},
     "/best/": {"relatives": "true"},
 }
+_ALIKE = ["table-101", "table-102", "table-103"]  # the fixture `taught` has four of a kind
 
 
 def addresses(choose=lambda records: records):
@@ -56,7 +57,7 @@ def fetch_everything(user):
     """Yield each address with its text. Exports and further pages are found by their links."""
     browser = Client()
     browser.force_login(user)
-    groups = {dataset.group_name for dataset in Dataset.objects.visible_to(user)}
+    groups = {dataset.group_name for dataset in _distinct(Dataset.objects.visible_to(user))}
     waiting = [each for path in addresses(_distinct) for each in _with_queries(path, groups)]
     seen = set(waiting)
     for address in waiting:
@@ -77,7 +78,10 @@ def _distinct(records):
     match records.model._meta.label:
         case "evaluations.Algorithm":
             return [*records.filter(built_in=False), *records.filter(name="lightgbm")[:1]]
+        case "datasets.Dataset":
+            return records.exclude(name__in=_ALIKE)
         case "evaluations.Evaluation":
+            records = records.exclude(dataset__name__in=_ALIKE)
             return {(each.dataset_id, each.algorithm_id): each for each in records}.values()
     return records
 

@@ -10,10 +10,13 @@ from django.core.cache import cache
 from django.core.management.sql import emit_post_migrate_signal
 from django.db import transaction
 from django.test import Client
+from sklearn.linear_model import LogisticRegression
 
 from autogrd_kb.advice import knowledge, training
 from autogrd_kb.advice.models import TrainedModel
 from autogrd_kb.datasets.models import Dataset
+from ranking.catalogue.custom.capture import capture
+from ranking.catalogue.custom.codec import recipe_to_json
 from tests.harness.inline import run_jobs
 from tests.harness.receiver import Receiver
 from tests.portal.visitor import rows_of
@@ -294,3 +297,35 @@ def test_an_upload_that_is_kept_private_says_why(owner, seed):
     )
     (warning,) = expect(owner.upload(seed, name="churn"), 202)["warnings"]
     assert "kept private, because you made this table private" in warning
+
+
+def test_a_recipe_goes_private_again_with_its_dataset_once_no_shared_one_uses_it(owner, teammate):
+    def set_visibility(dataset, visibility):
+        expect(owner.patch(f"datasets/{dataset}/", {"visibility": visibility}), 200)
+
+    def recipes(person):
+        found = person.list("algorithms/", page_size=1000)
+        return [each["dataset"] for each in found if each["name"].startswith(SECRET)]
+
+    first, second = owner.add_profile(1, visibility="private"), owner.add_profile(2)
+    recipe = recipe_to_json(capture(LogisticRegression(C=7)))
+    expect(owner.post("algorithms/", {"name": SECRET, "recipe": recipe, "dataset": first}), 201)
+    set_visibility(first, "team")
+    owner.submit(second, {SECRET: 0.8}, params={"version": 1})
+    set_visibility(first, "private")
+    assert recipes(teammate) == [None]
+
+    set_visibility(second, "private")
+    assert (recipes(teammate), sorted(recipes(owner))) == ([], [first, second])
+    assert owner.read(f"datasets/{second}/best/")["recipe"] == recipe
+
+    for dataset in (first, second):
+        set_visibility(dataset, "team")
+    assert recipes(teammate) == [None]
+
+
+def test_a_dataset_takes_its_name_back_from_an_older_one_that_joined_its_group(owner, teammate):
+    older, newer = teammate.add_profile(1, name="older"), owner.add_profile(2, name=SECRET)
+    expect(teammate.patch(f"datasets/{older}/", {"group": SECRET}), 200)
+    expect(owner.patch(f"datasets/{newer}/", {"visibility": "private"}), 200)
+    assert groups() == {"older"}

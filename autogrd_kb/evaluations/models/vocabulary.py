@@ -133,6 +133,14 @@ class RecipeVersion(models.Model):
     text = models.TextField(help_text="The recipe, as JSON.")
     packages = models.JSONField(default=list, blank=True)
     author = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+    dataset = models.ForeignKey(
+        Dataset,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The one that it was registered for, with which it is shared or private.",
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

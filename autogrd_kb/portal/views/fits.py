@@ -46,7 +46,11 @@ def build(request: Request, pk: int) -> HttpResponseBase:
             return redirect("portal:fit", start_fit(request.user, dataset, **stated).pk)
         except InputError as error:
             form.add_error(None, str(error))
-    built = dataset.fitted_models.select_related("metric", "owner").defer("code")
+    built = (
+        dataset.fitted_models.visible_to(request.user)
+        .select_related("metric", "owner")
+        .defer("code")
+    )
     context = {"form": form, "page": paged(request, built, MODELS_SHOWN)}
     return render(request, "portal/build.html", dataset_context(request, dataset) | context)
 
