@@ -46,6 +46,7 @@ class DatasetFilter(FilterSet):
     tag = CharFilter(
         label="Tag", method="by_tags", validators=[_validate_tags], help_text=_REPEATABLE
     )
+    group = CharFilter("group", "iexact", label="Group")
     owner = CharFilter("owner__username", "iexact", label="Owner")
     mine = BooleanFilter(method="by_ownership")
     whose = ConditionFilter(

@@ -59,6 +59,7 @@ def test_a_groups_name_in_another_case_is_that_group(owner, teammate):
     assert teammate.add_profile(2, group="Churn") == added
     expect(teammate.patch(f"datasets/{moved}/", {"group": "CHURN"}), 200)
     assert {each["group"] for each in owner.list("datasets/")} == {"churn"}
+    assert len(owner.list("datasets/", group="Churn")) == 3
     assert members(owner, "Churn") == [first, added, moved]
 
 
