@@ -5,13 +5,16 @@ import io
 import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
-from autogrd_kb.fits.models import FittedModel
+from autogrd_kb.fits.models import FittedModel, Prediction
+from autogrd_kb.jobs.execution import claim
 from autogrd_kb.portal.charts.diagnostics import confusion_squares, residual_plot
 from tests.harness.contributions import table_csv
 from tests.harness.inline import run_jobs
 from tests.portal.crawler import visit_all
 from tests.portal.visitor import address_of, links_on, text_of
+from tests.server.test_routes import built_model
 
 
 def start(visitor, metric, **fields):
@@ -82,6 +85,17 @@ def test_predictions_take_options_carry_keys_and_warnings_and_hold_no_formula(ow
     assert list(found)[:4] == ["row_id", "note", "line", "label"]
     assert found.row_id.tolist() == ["'=1+1", "-5", "'@x", "007"]
     assert found.line.tolist() == [2, 3, 4, 5] and set(found.note) == {"'+ve"}
+
+
+def test_every_prediction_is_listed_and_says_whether_it_has_started(owner, dataset):
+    page = reverse("portal:fit", args=[built_model(owner.api, dataset).pk])
+    for month in range(1, 13):
+        owner.client.post(f"{page}predict/", {"file": SimpleUploadedFile(f"{month}.csv", b"a\n1")})
+    claim(Prediction.objects.get(source_name="1.csv").job_id, "a worker")
+    newest, oldest = owner.read(page), owner.read(f"{page}predictions/", page=2)
+    assert (newest.count("Waiting for a worker"), newest.count("Predicting")) == (10, 0)
+    assert (oldest.count("Waiting for a worker"), oldest.count("Predicting")) == (1, 1)
+    assert "1–10 of 12" in newest
 
 
 def test_a_private_datasets_model_does_not_exist_for_others(owner, teammate):

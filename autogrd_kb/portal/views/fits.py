@@ -25,7 +25,7 @@ from ranking.vocabulary.errors import InputError
 
 MODELS_SHOWN = 10
 COLUMNS_SHOWN = 12
-PREDICTIONS_SHOWN = 5
+PREDICTIONS_SHOWN = 10
 _ENTRY = ["algorithm", "score", "low", "high", "seconds", "weight", "status", "note"]
 _EXPORTED = {
     "importance": ["column", "importance"],
@@ -152,7 +152,7 @@ def _findings(report: dict[str, Any]) -> dict[str, Any]:
 
 def _predictions(request: Request, fitted: FittedModel) -> dict[str, Any]:
     own = Prediction.objects.visible_to(request.user).filter(model=fitted)
-    shown = list(own.select_related("job")[:PREDICTIONS_SHOWN])
+    shown = paged(request, own.select_related("job"), PREDICTIONS_SHOWN)
     waiting = next((each for each in shown if each.state == FitState.PENDING), None)
     no_worker = waiting and job_context(request, waiting.job).get("no_worker")
     return {"fitted": fitted, "predictions": shown, "waiting": waiting, "no_worker": no_worker}
