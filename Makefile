@@ -5,6 +5,7 @@ PORT ?= 8000
 BIN := $(VENV)/bin
 # The pins are complete, and hold xgboost-cpu in place of the far larger xgboost.
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-deps
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 .PHONY: run test test-all lint
 
@@ -12,11 +13,11 @@ run: $(VENV)/.installed
 	AUTOGRD_DATA_DIR="$${AUTOGRD_DATA_DIR:-.data}" exec $(BIN)/autogrd serve --host $(HOST) --port $(PORT)
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "not (slow or team or browser)" $(ARGS)
+	$(PYTEST) -m "not (slow or team or browser)" $(ARGS)
 	@echo "Left out: slow tests, and those that need PostgreSQL, Redis or a browser. 'make test-all' runs them."
 
 test-all: $(VENV)/.installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
 
 lint: export AUTOGRD_DATA_DIR = $(VENV)/lint-data
 lint: $(VENV)/.installed-dev

@@ -6,6 +6,7 @@ With DATABASE_URL set, that database is a temporary one on the PostgreSQL server
 import atexit
 import os
 import shutil
+import sys
 import tempfile
 
 import django
@@ -22,6 +23,9 @@ for _name in list(os.environ):
 os.environ.update(AUTOGRD_DATA_DIR=_folder, DJANGO_SETTINGS_MODULE="tests.settings")
 # Tests run side by side, and OpenMP threads that wait for a busy core are very slow.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# The tests start hundreds of processes, and each would compile the whole project again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 django.setup()
 
 pytest_plugins = ["tests.harness.fixtures", "tests.harness.no_skips"]

@@ -2,7 +2,7 @@ import pytest
 
 import autogrd
 from tests.client.proxy import Proxy
-from tests.harness.server import Server
+from tests.harness.server import WITH_STARTER, Server
 
 
 @pytest.fixture(autouse=True)
@@ -15,7 +15,7 @@ def own_home(monkeypatch, tmp_path):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """One knowledge base, with the starter pack, for all of these tests."""
-    with Server(tmp_path_factory.mktemp("server"), starter=True) as running:
+    with Server(tmp_path_factory.mktemp("server"), **WITH_STARTER) as running:
         yield running
 
 

@@ -47,7 +47,6 @@ def test_the_local_and_the_uploaded_route_give_the_same_advice(server, client, a
     profiles = [server.api().get(f"datasets/{d.id}/profile/").json() for d in (uploaded, local)]
     assert profiles[0] == profiles[1]
 
-    server.wait_until_idle()
     expected = client.recommend(uploaded)
     unstored = client.recommend(FRAME.astype({"ward_number": str}), TARGET, **options)
     for advice in (client.recommend(local), unstored):

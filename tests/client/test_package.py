@@ -8,13 +8,14 @@ import sys
 import sysconfig
 import venv
 from pathlib import Path
+from zipfile import ZipFile
 
 import httpx
 import pytest
 
 import autogrd
 from tests.client.tables import TARGET, patients
-from tests.harness.server import ROOT, Server
+from tests.harness.server import ROOT, WITH_STARTER, Server
 
 pytestmark = [pytest.mark.slow, pytest.mark.live]
 
@@ -25,27 +26,33 @@ def run(*command, **options):
     return done.stdout
 
 
-def wheel(folder):
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, ROOT)
-    built = next(folder.glob("*.whl"))
-    assert built.stat().st_size < 20 * 2**20
-    return built
+def wheel_of(source, folder):
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, source)
+    return next(folder.glob("*.whl"))
 
 
-def repository(_):
-    return f"git+{ROOT.as_uri()}"
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    shutil.rmtree(ROOT / "build", ignore_errors=True)  # setuptools would pack its stale files too
+    return wheel_of(ROOT, tmp_path_factory.mktemp("wheel"))
 
 
-@pytest.mark.parametrize("source", [wheel, repository])
-def test_an_installed_package_recommends_fits_and_serves(source, tmp_path):
+def test_a_git_url_gives_the_same_small_package_as_the_checkout(wheel, tmp_path):
+    """It fails while a new file of the package is not committed."""
+    with ZipFile(wheel) as ours, ZipFile(wheel_of(f"git+{ROOT.as_uri()}", tmp_path)) as cloned:
+        assert set(ours.namelist()) == set(cloned.namelist())
+    assert wheel.stat().st_size < 20 * 2**20
+
+
+def test_an_installed_package_recommends_fits_and_serves(wheel, tmp_path):
     venv.create(home := tmp_path / "venv")
     python, packages = home / "bin/python", next(home.glob("lib/*/site-packages"))
-    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", source(tmp_path))
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", wheel)
     # The dependencies are borrowed. Their folder's own .pth files, which lead here, are not read.
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     (empty := tmp_path / "empty").mkdir()
     path = f"{home / 'bin'}:{Path(shutil.which('sh')).parent}"
-    server = Server(tmp_path / "data", starter=True, PATH=path, PYTHONPATH="")
+    server = Server(tmp_path / "data", **WITH_STARTER, PATH=path, PYTHONPATH="")
     outside = {"cwd": empty, "env": server.environment}
 
     where = run(python, "-c", "import autogrd, ranking; print(ranking.__file__)", **outside)

@@ -17,6 +17,8 @@ from tests.harness.processes import PATIENCE_SECONDS, free_port, wait_until
 
 ROOT = Path(__file__).parents[2]
 PROGRAMS = Path(sys.executable).parent
+# Or each contribution would have the starter pack's models trained again, which keeps a core busy.
+WITH_STARTER = {"starter": True, "AUTOGRD_RETRAIN_DELAY_SECONDS": "3600"}
 _NOT_INHERITED = ("AUTOGRD_", "AWS_", "DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
 
 
@@ -70,6 +72,13 @@ class Server:
     def start(self):
         self.serving = self.spawn("autogrd", "serve", "--port", str(self.port))
         self.wait_until_ready()
+        return self
+
+    def start_web(self):
+        """With no workers, which take most of a start."""
+        self.manage("prepare")
+        self.serving = self.spawn_web()
+        self.wait_until_ready("/healthz")
         return self
 
     def stop(self):

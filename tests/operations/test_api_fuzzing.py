@@ -18,6 +18,9 @@ def test_schemathesis_finds_no_server_error_and_no_breach_of_the_schema(
 ):
     server = make_server(mode)
     seed_knowledge(server)
+    # Workers would spend minutes on the fits and evaluations that these requests queue.
+    server.stop()
+    server.start_web()
     # Most of the time an id is one that exists, so that requests get past the 404.
     (tmp_path / "schemathesis.toml").write_text(
         "[dictionaries.ids]\nvalues = [1, 2, 3]\n[parameters]\n"

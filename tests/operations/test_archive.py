@@ -57,7 +57,7 @@ def test_a_round_trip_gives_the_same_records_and_advice(source, make_server, mod
 
 @pytest.mark.parametrize("mode", MODES)
 def test_an_archive_made_during_contributions_is_of_one_moment(make_server, mode, tmp_path):
-    server = make_server(mode)
+    server = make_server(mode, start=False).start_web()
     api, stop = server.api(), threading.Event()
 
     def contribute():

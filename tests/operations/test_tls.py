@@ -58,10 +58,7 @@ def proxied(make_shared_server):
     server = make_shared_server(start=False, AUTOGRD_LOGIN_FAILURES_ALLOWED="1")
     with TlsProxy(server.port) as proxy:
         server.environment["AUTOGRD_URL"] = proxy.url
-        server.manage("prepare")
-        server.spawn_web()
-        server.wait_until_ready("/healthz")
-        yield server, proxy
+        yield server.start_web(), proxy
 
 
 def browser(proxy, address="127.0.0.1"):

@@ -28,6 +28,7 @@ FORMS = [
     for release in RELEASES
     for name in ("data-folder.zip", "archive.zip", "postgresql.sql.gz")
     if (path := release / name).exists()
+    and not (name == "archive.zip" and (release / "replies.json.gz").exists())  # test_records.py
 ]
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from tests.harness.receiver import Receiver
+from tests.harness.server import WITH_STARTER
 
 
 def releases_with(name):
@@ -28,9 +29,7 @@ def test_pickled_estimators_predict_as_they_did(release):
 @pytest.mark.slow
 @releases_with("program.py")
 def test_a_program_that_uses_every_public_name_runs(make_server, release, tmp_path):
-    server = make_server(
-        starter=True, AUTOGRD_WEBHOOK_HOSTS="127.0.0.1", AUTOGRD_RETRAIN_DELAY_SECONDS="3600"
-    )
+    server = make_server(**WITH_STARTER, AUTOGRD_WEBHOOK_HOSTS="127.0.0.1")
     shutil.copy(release / "table.csv", tmp_path)  # a snippet reads it by its bare name
     with Receiver() as receiver:
         done = subprocess.run(
