@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _ERRORS_SHOWN = 20
 _STORY = ("folds", "link", "tags", "note", "supersedes")
-_OF_ONE_RESULT = ("value", "status", "params", "fit_seconds", "key", *_STORY)
+_OF_ONE_RESULT = ("value", "predictions", "status", "params", "fit_seconds", "key", *_STORY)
 _OF_A_FILE = (
     "dry_run",
     "skip_unknown_datasets",
@@ -39,6 +39,7 @@ _OF_A_FILE = (
 @click.option("--family", metavar="NAME", help="The family of a new algorithm.")
 @click.option("--protocol", metavar="NAME", help="How the rows were split.")
 @click.option("--value", type=float, help="The score of one result, instead of a FILE.")
+@click.option("--predictions", metavar="FILE", help="Out-of-fold, instead of --metric and --value.")
 @click.option(
     "--status", type=click.Choice([s.value for s in Status]), help="How a run with no score ended."
 )
@@ -100,6 +101,7 @@ def submit(file: str | None, url: str | None, as_json: bool, **given: Any) -> No
     \b
     Examples:
       autogrd submit --dataset churn --algorithm xgboost --metric roc_auc --value 0.91
+      autogrd submit --dataset churn --algorithm xgboost --predictions out_of_fold.csv
       autogrd submit mlflow_runs.csv --dataset churn --dry-run
     """
     of_one = {name: given.pop(name) for name in _OF_ONE_RESULT}
@@ -107,8 +109,11 @@ def submit(file: str | None, url: str | None, as_json: bool, **given: Any) -> No
     if file is None:
         _refuse(of_file, "goes with a FILE")
         has_outcome = of_one["value"] is not None or of_one["status"] or of_one["folds"]
-        if not (given["dataset"] and given["algorithm"] and given["metric"] and has_outcome):
-            raise click.UsageError("Give a FILE, or --dataset, --algorithm, --metric and --value.")
+        is_scored = of_one["predictions"] or (given["metric"] and has_outcome)
+        if not (given["dataset"] and given["algorithm"] and is_scored):
+            raise click.UsageError(
+                "Give a FILE, or --dataset, --algorithm, --metric and --value (or --predictions)."
+            )
         of_one["params"] = {name: _typed(value) for name, value in of_one["params"].items()}
     else:
         _refuse(of_one, "goes with one result, not with a FILE")

@@ -26,7 +26,7 @@ from autogrd.client.replies import (
     Webhook,
     from_json,
 )
-from autogrd.client.scores import protocol_name
+from autogrd.client.scores import protocol_name, run_from
 from autogrd.client.sender import ResultSender
 from autogrd.errors import InputError, NotFound
 from ranking.fitting.report import DEFAULT_BUDGET
@@ -60,7 +60,7 @@ class Client:
     ) -> None:
         self._connection = Connection(find_credentials(url, token), timeout, retries)
         self._datasets = DatasetResolver(self._connection, progress)
-        self._contributions = ResultSender(self._connection, self._datasets, progress)
+        self._sender = ResultSender(self._connection, self._datasets, progress)
         self._wait_timeout, self._progress = wait_timeout, progress
         self.url = self._connection.url
 
@@ -240,6 +240,7 @@ class Client:
         metric: Any = None,
         value: Any = None,
         *,
+        predictions: Any = None,
         family: str | None = None,
         params: Mapping[str, Any] | None = None,
         protocol: "str | Splitter | None" = None,
@@ -258,7 +259,11 @@ class Client:
             submit(dataset, model, "accuracy", cross_val_score(model, X, y))
             submit(dataset, model, cross_validate(model, X, y, scoring=["accuracy", "roc_auc"]))
             submit(dataset, fitted_grid_search)
+            submit(dataset, model, predictions=cross_val_predict(model, X, y, cv=folds))
             submit(dataset, [{"algorithm": "svm", "metric": "accuracy", "value": 0.88}, ...])
+
+        `predictions` are out-of-fold, on the folds of `splitter`, with a row for each of the
+        table's: an array, a frame or a file. Every metric is computed from them.
 
         Results in a list may name their own datasets. A call with a `key` that was used before,
         such as a CI run's id, adds nothing. `url` is the run's page.
@@ -275,7 +280,14 @@ class Client:
         shared = {"dataset": dataset, "family": family, "params": params, "protocol": protocol}
         shared |= {"status": status, "fit_seconds": fit_seconds, "folds": folds, "url": url}
         shared |= {"tags": tags, "note": note, "supersedes": supersedes}
-        return self._contributions.submit(algorithm, metric, value, shared, key)
+        if predictions is None:
+            return self._sender.submit(algorithm, metric, value, shared, key)
+        from autogrd.client.predictions import submit_predictions
+
+        stored = self._ready(dataset)
+        shared |= {"dataset": stored["id"], "metric": metric or "", "value": value}
+        run = run_from(algorithm, shared, key, stored["has_file"])
+        return submit_predictions(self._connection, self._datasets, stored, run, predictions)
 
     def correct(
         self, result: OneResult, value: float | Sequence[float], *, note: str | None = None
@@ -341,7 +353,7 @@ class Client:
         `delimiter`, `encoding`, `decimal` and `sheet` overrule the reader's guesses.
         """
         fields = {"dry_run": dry_run, "skip_unknown_datasets": skip_unknown_datasets, **reading}
-        return self._contributions.import_file(path, dataset, fields)
+        return self._sender.import_file(path, dataset, fields)
 
     def import_study(
         self,
@@ -360,7 +372,7 @@ class Client:
         """
         from autogrd.client.trackers.optuna import StudyImport
 
-        importer = StudyImport(self._contributions, dataset, algorithm, metric, protocol, family)
+        importer = StudyImport(self._sender, dataset, algorithm, metric, protocol, family)
         return importer.send(study, dry_run=dry_run)
 
     def study_callback(
@@ -375,7 +387,7 @@ class Client:
         """For `study.optimize(callbacks=[...])`: it submits each trial as it ends."""
         from autogrd.client.trackers.optuna import StudyImport
 
-        importer = StudyImport(self._contributions, dataset, algorithm, metric, protocol, family)
+        importer = StudyImport(self._sender, dataset, algorithm, metric, protocol, family)
         return importer.callback()
 
     def import_mlflow(
@@ -393,7 +405,7 @@ class Client:
         """
         from autogrd.client.trackers.mlflow import import_experiment
 
-        return import_experiment(self._contributions, experiment, tracking_uri, dataset, **options)
+        return import_experiment(self._sender, experiment, tracking_uri, dataset, **options)
 
     def imports(self, limit: int | None = None) -> list[ImportSummary]:
         """Imported files, studies and experiments, newest first."""

@@ -56,6 +56,15 @@ def results_from(
     return found
 
 
+def run_from(
+    algorithm: Any, shared: Mapping[str, Any], key: str | None, is_uploaded: bool
+) -> Result:
+    """What the results of one set of predictions have in common."""
+    given = {name: field for name, field in shared.items() if field is not None}
+    named = _named(algorithm, given, lambda dataset: is_uploaded)
+    return with_keys([_with(named, given)], key)[0]
+
+
 def with_keys(results: Sequence[Result], key: str | None) -> list[Result]:
     """Give each a key of its own, so that sending them again adds nothing."""
     key = str(key or uuid.uuid4().hex)

@@ -14,6 +14,7 @@ from autogrd_kb.api.endpoints import (
     imports,
     jobs,
     models,
+    out_of_fold,
     recommendations,
     vocabulary,
     webhooks,
@@ -21,7 +22,10 @@ from autogrd_kb.api.endpoints import (
 
 
 class DatasetViewSet(
-    fits.DatasetFitActions, dataset_results.DatasetResultActions, datasets.BaseDatasetViewSet
+    out_of_fold.OutOfFoldActions,
+    fits.DatasetFitActions,
+    dataset_results.DatasetResultActions,
+    datasets.BaseDatasetViewSet,
 ):
     """Datasets that you can see, newest first."""
 

@@ -8,7 +8,7 @@ from typing import Any
 from autogrd_kb.accounts.models import User
 from autogrd_kb.evaluations.checks import LARGEST_COUNT
 from autogrd_kb.evaluations.models import Evaluation, Source
-from autogrd_kb.evaluations.models.results import DERIVED_KEYS, OWN_KEYS, board_of
+from autogrd_kb.evaluations.models.results import DERIVED_KEYS, OWN_KEYS, SENT, board_of
 from autogrd_kb.evaluations.rows import Row, select
 from autogrd_kb.evaluations.versions import histories
 from ranking.results.problems import FieldError, Problem
@@ -47,7 +47,7 @@ def sort_out(
 class _Known:
     def __init__(self, user: User | None, source: str, rows: Sequence[Row]) -> None:
         self._user, self._source = user, source
-        own = source == Source.SUBMITTED
+        own = source in SENT
         stored = Evaluation.objects.values_list(*_STORED, named=True)
         keys = {row.key for row in rows} - {""}
         # The sender is not in the query: SQLite would then read all that they have ever sent.
@@ -73,7 +73,7 @@ class _Known:
         if row.key and (same := self._by_key.get(_values(row, _KEYED))) is not None:
             if old is not None and getattr(same, "id", None) == old:
                 row = row._replace(key="")  # a correction, sent under the key of what it corrects
-            elif self._source != Source.SUBMITTED or _agree(row, same, fresh):
+            elif self._source not in SENT or _agree(row, same, fresh):
                 return same
             else:
                 raise FieldError(

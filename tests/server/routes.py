@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum
 
+from django.core.files.uploadedfile import SimpleUploadedFile
+
 from tests.server.cast import made_up_profile, result
 
 
@@ -34,6 +36,10 @@ WEBHOOK = {"url": "http://127.0.0.1/never-called", "events": ["job.done"]}
 
 def runs(dataset, name="a study"):
     return {"name": name, "results": [result(dataset, "mlp", key=f"run:{name}")]}
+
+
+def predictions(ids):
+    return {"algorithm": "mlp", "file": SimpleUploadedFile("oof.csv", b"yes\n" * 80)}
 
 
 def gets(who, routes, about="", query=None):
@@ -86,6 +92,9 @@ API = [
     *posts(OWNER, "imports-restore", "import"),
     *gets(READERS, "fits-detail fits-file fits-code", "fit"),
     *posts(CONTRIBUTORS, "datasets-fit", "dataset"),
+    *gets(READERS, "datasets-folds", "dataset"),
+    *posts(CONTRIBUTORS, "datasets-out-of-fold", "dataset", predictions),
+    *posts(CONTRIBUTORS, "datasets-local-scores", "profile", {"results": [result(1, "mlp")]}),
     Call("fits-detail", "delete", OWNER, "fit"),
     *posts(CONTRIBUTORS, "webhooks-list", body=WEBHOOK),
     *gets(READERS, "webhooks-detail webhooks-deliveries", "own webhook"),
@@ -118,6 +127,7 @@ PORTAL = [
     *posts(OWNER, "job-cancel job-retry", "job"),
     *gets(READERS, "imports recipes webhooks"),
     *gets(READERS, "compare trials build", "dataset"),
+    *gets(CONTRIBUTORS, "out-of-fold", "dataset"),
     *gets(READERS, "group", query={"name": "everyday"}),
     *gets(READERS, "result result-correct result-story", "evaluation"),
     *gets(READERS, "import-record", "import"),

@@ -77,6 +77,7 @@ def records(owner, teammate, admin, taught, settings):
             "import": expect(owner.post("imports/", runs(dataset, word)), 201)["id"],
             "fit": built_model(owner, dataset).pk,
             "job": job,
+            "profile": owner.add_profile(len(word), name=f"{word} kept", visibility=visibility),
             "algorithm": Algorithm.objects.get(name=f"{word}-model").pk,
             "results file": lambda csv=csv: {"file": SimpleUploadedFile("results.csv", csv)},
         }

@@ -13,6 +13,9 @@ from autogrd_kb.api.fields import LARGEST_ID, Input, described
 from autogrd_kb.api.filters import EvaluationFilter
 from autogrd_kb.evaluations import stories
 from autogrd_kb.evaluations.models import Evaluation, EvaluationQuerySet
+from autogrd_kb.evaluations.names import find_dataset
+from autogrd_kb.evaluations.predictions import submit_predictions
+from autogrd_kb.evaluations.receipts import SubmissionOutcome
 from autogrd_kb.evaluations.retraction import restore, retract
 from autogrd_kb.evaluations.rows import VARIABLES
 from autogrd_kb.evaluations.store import store
@@ -55,6 +58,10 @@ class ReceiptSerializer(serializers.Serializer):
     notes = described(list[str])
 
 
+def receipt_response(outcome: SubmissionOutcome) -> Response:
+    return Response(ReceiptSerializer(outcome).data, 201 if outcome.created else 200)
+
+
 class AnnotationSerializer(Input):
     url = serializers.CharField(required=False, allow_blank=True)
     tags = serializers.ListField(child=serializers.CharField(), required=False)
@@ -86,6 +93,8 @@ class RestoredSerializer(serializers.Serializer):
 
 
 _ONE = codec.schema()
+_PREDICTED = codec.schema(("dataset", "algorithm", "predictions"))
+_PREDICTED["properties"]["predictions"] = {"description": "A list of rows, or columns by name."}
 _CHANGES = {
     "type": "object",
     "properties": {
@@ -105,18 +114,28 @@ class BaseEvaluationViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, En
     filterset_class = EvaluationFilter
 
     @extend_schema(
-        request={"application/json": {"oneOf": [_ONE, {"type": "array", "items": _ONE}]}},
+        request={
+            "application/json": {"oneOf": [_ONE, {"type": "array", "items": _ONE}, _PREDICTED]}
+        },
         responses={200: _STORED, 201: _STORED},
     )
     def create(self, request: Request) -> Response:
-        """Send one result or a list, which is stored whole or not at all. 200: none was new."""
+        """Send one result or a list, which is stored whole or not at all. 200: none was new.
+
+        One with out-of-fold `predictions` in place of a metric and a score gives every metric.
+        """
+        if isinstance(request.data, dict) and "predictions" in request.data:
+            fields = {"metric": ""} | request.data
+            predictions, run = fields.pop("predictions"), codec.from_json(fields)
+            named = run.dataset if isinstance(run.dataset, str) else f"id:{run.dataset}"
+            dataset = find_dataset(self.user, named)
+            return receipt_response(submit_predictions(self.user, dataset, run, predictions))
         results, problems = codec.parse(request.data)
         receipt = store(self.user, results, problems=problems)
-        status = 201 if receipt.created else 200
         if isinstance(request.data, list):
-            return Response(ReceiptSerializer(receipt).data, status)
+            return receipt_response(receipt)
         stored = EvaluationSerializer(self.get_queryset().get(pk=receipt.ids[0])).data
-        return Response({**stored, "notes": receipt.notes}, status)
+        return Response({**stored, "notes": receipt.notes}, 201 if receipt.created else 200)
 
     @extend_schema(request=AnnotationSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:

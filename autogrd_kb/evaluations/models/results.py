@@ -33,6 +33,7 @@ _WITH_ITS_DATASET = models.DO_NOTHING
 
 class Source(models.TextChoices):
     SUBMITTED = "submitted"
+    PREDICTIONS = "predictions", "Computed from predictions"
     IMPORTED = "imported"
     RUNNER = "runner", "Run by a worker"
     FIT = "fit", "Measured while a model was built"
@@ -40,8 +41,11 @@ class Source(models.TextChoices):
 
 
 MEASURED = (Source.RUNNER, Source.FIT, Source.STARTER)  # by our own cross-validation
-OWN_KEYS = Q(source=Source.SUBMITTED) & ~Q(key="")
-DERIVED_KEYS = ~Q(source=Source.SUBMITTED) & ~Q(key="")
+SENT = (Source.SUBMITTED, Source.PREDICTIONS)  # by a user, under a key of their own choice
+# With IN, SQLite would not use the constraints' partial indexes.
+_IS_SENT = Q(source=SENT[0]) | Q(source=SENT[1])
+OWN_KEYS = _IS_SENT & ~Q(key="")
+DERIVED_KEYS = ~_IS_SENT & ~Q(key="")
 
 
 class Flag(models.TextChoices):

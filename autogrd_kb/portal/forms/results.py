@@ -27,6 +27,7 @@ OUTCOMES: dict[str, str] = {
     Status.TIMEOUT: "Ran out of time",
     Status.OUT_OF_MEMORY: "Ran out of memory",
 }
+_ABOUT_FAMILIES = "Needed only for a name that is new here."
 _ABOUT_PROTOCOLS = "How the rows were split. Only scores under one protocol are compared."
 
 
@@ -68,19 +69,8 @@ class CorrectionForm(forms.Form):
         return {name: value for name, value in _filled_in(self).items() if name != "reason"}
 
 
-class ResultForm(StoryForm):
-    dataset = forms.CharField(max_length=NAME_LENGTH, help_text="Its name, or its number.")
+class RunForm(StoryForm):
     algorithm = forms.CharField(max_length=NAME_LENGTH, help_text="Such as xgboost or SVC.")
-    metric = forms.ChoiceField()
-    value = forms.FloatField(label="Score", required=False, help_text="On held-out rows.")
-    folds = FoldsField()
-    protocol = text("Protocol", "The leaderboard's", _ABOUT_PROTOCOLS)
-    status = forms.ChoiceField(
-        label="Outcome",
-        choices=OUTCOMES.items(),
-        help_text="A run that did not finish has no score.",
-    )
-    fit_seconds = forms.FloatField(label="Seconds for one fit", required=False, min_value=0)
     params = ParametersField(
         label="Parameters",
         max_length=20_000,
@@ -91,6 +81,31 @@ class ResultForm(StoryForm):
     # Sending the same form twice stores one result.
     key = forms.CharField(widget=forms.HiddenInput, initial=lambda: secrets.token_hex(12))
 
+
+class PredictionsForm(RunForm):
+    predictions = forms.FileField(help_text="CSV, Parquet or Excel: a row for each of the table's.")
+
+    def __init__(self, data: Any, files: Any, dataset: Dataset) -> None:
+        super().__init__(data or None, files or None)
+        self.fields["family"] = family_choice(dataset.task, _ABOUT_FAMILIES)
+
+    def run(self) -> Result:
+        return from_json(_filled_in(self) | {"dataset": "", "metric": "", "predictions": None})
+
+
+class ResultForm(RunForm):
+    dataset = forms.CharField(max_length=NAME_LENGTH, help_text="Its name, or its number.")
+    metric = forms.ChoiceField()
+    value = forms.FloatField(label="Score", required=False, help_text="On held-out rows.")
+    folds = FoldsField()
+    protocol = text("Protocol", "The leaderboard's", _ABOUT_PROTOCOLS)
+    status = forms.ChoiceField(
+        label="Outcome",
+        choices=OUTCOMES.items(),
+        help_text="A run that did not finish has no score.",
+    )
+    fit_seconds = forms.FloatField(label="Seconds for one fit", required=False, min_value=0)
+
     def __init__(self, data: Any, dataset: Dataset | None, **options: Any) -> None:
         super().__init__(data, **options)
         self._dataset, task = dataset, dataset.task or None if dataset else None
@@ -98,7 +113,7 @@ class ResultForm(StoryForm):
             del self.fields["dataset"]
         metrics = Metric.objects.filter(task=task) if task else Metric.objects.all()
         self.fields["metric"] = forms.ChoiceField(choices=metric_choices(metrics))
-        self.fields["family"] = family_choice(task, "Needed only for a name that is new here.")
+        self.fields["family"] = family_choice(task, _ABOUT_FAMILIES)
         if dataset and task:
             self._offer_leaderboard(dataset, metrics)
 

@@ -25,7 +25,10 @@ def as_frame(predictions: Any) -> pd.DataFrame:
         raise InputError(
             "The predictions must be one column, or a matrix with a row for each of the table's."
         ) from None
-    return frame.rename(columns=str).reset_index(drop=True)
+    frame = frame.rename(columns=str).reset_index(drop=True)
+    if frame.columns.has_duplicates:
+        raise InputError("Two columns of the predictions have one name. Rename or remove one.")
+    return frame
 
 
 def predictions_frame(predictions: Any, table: Table) -> pd.DataFrame:
@@ -38,8 +41,6 @@ def predictions_frame(predictions: Any, table: Table) -> pd.DataFrame:
             f"There are {len(frame):,} rows of predictions, and the table has {rows:,}. Give one "
             "for each row, in the table's order, and NaN where no fold holds the row out."
         )
-    if frame.columns.has_duplicates:
-        raise InputError("Two columns of the predictions have one name. Rename or remove one.")
     return frame
 
 
@@ -55,22 +56,25 @@ def _read(path: Path, table: Table, rows: int) -> pd.DataFrame:
         if len(frame) < rows and raw.line_numbers:  # the reader skips blank lines: they are gaps
             lines = list(raw.line_numbers())
             frame = frame.set_axis(lines).reindex(range(1, lines[-1] + 1))
+    frame = frame.mask(frame.isin([gap for gap in _MISSING if gap not in table.classes]))
     if raw.unnamed == set(raw.names):
-        first = [str(cell).strip() for cell in frame.iloc[0].fillna("")]
+        first = [str(cell).strip() for cell in frame.iloc[0].astype(object).fillna("")]
         frame = as_frame(frame.to_numpy())
-        if _is_header(first, table, has_extra_row=len(frame) == rows + 1):
+        if _is_header(first, frame[1:], table, rows):
             frame = frame[1:].set_axis(first, axis=1).drop(columns="", errors="ignore")  # an index
-    return as_frame(frame.mask(frame.isin([m for m in _MISSING if m not in table.classes])))
+    return as_frame(frame)
 
 
-def _is_header(cells: list[str], table: Table, has_extra_row: bool) -> bool:
+def _is_header(cells: list[str], rest: pd.DataFrame, table: Table, rows: int) -> bool:
     """Labels and pandas' column numbers can be names or predictions, so the table decides."""
-    if cells == ["0"]:
-        return has_extra_row
-    filled = pd.Series([cell for cell in cells if cell not in _MISSING], dtype=object)
+    names = [*table.classes, *map(str, table.labels)]
+    if len(cells) == 1 and len(rest) == rows:
+        are_labels = (class_codes(rest["0"].dropna(), table) >= 0).all()
+        if cells == ["0"] or (cells[0] in names and not are_labels):
+            return True
+    filled = pd.Series(list(filter(None, cells)), dtype=object)
     if len(cells) > 1 and len(filled):
         are_numbered = filled.tolist() == [str(place) for place in range(len(filled))]
-        names = [*table.classes, *map(str, table.labels)]
         if are_numbered or (filled.is_unique and filled.isin(names).all()):
             return True
     return any(

@@ -65,7 +65,7 @@ def test_labels_and_probabilities_score_as_in_scikit_learn(kind, tmp_path):
     matrix = cross_val_predict(model, X, y, cv=folds, method="predict_proba")
     forms = [(matrix, classes)]
     if len(classes) == 2:
-        forms.append((matrix[:, 1], [f"probability of {classes[1]}"]))
+        forms += [(matrix[:, 1], [f"{word}{classes[1]}"]) for word in ("", "probability of ")]
     for values, names in forms:
         for probabilities in containers(values, names, tmp_path):
             found = scored(probabilities, table)
