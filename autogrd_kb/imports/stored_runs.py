@@ -1,5 +1,6 @@
 """The imported runs that a file's rows may be, in a form that rows can be compared with."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from autogrd_kb.evaluations.algorithms import Algorithms, scope_of
 from autogrd_kb.evaluations.models import Evaluation, Event, EventKind
 from autogrd_kb.evaluations.rows import select
 from autogrd_kb.imports.protocols import named_key
+from ranking.results.importers.cells import with_decimal_commas
 from ranking.results.importers.file import GLOBAL_RUN, run_labels
 from ranking.results.result import Result, canonical_params, parameters_of, untyped_params
 from ranking.results.scikit_learn import essential
@@ -30,7 +32,7 @@ class Description(NamedTuple):
 
     subject: tuple[int | str, str, str]  # the dataset, the algorithm's key and the metric
     protocol: str  # from `named_key`
-    params: str  # from `untyped_params`
+    params: str  # from `_comparable`
     label: str  # the run's id or seed, if the file has one
 
     @property
@@ -103,7 +105,7 @@ def load_runs(results: Sequence[Result], datasets: Collection[int]) -> list[Stor
         description = Description(
             (row.dataset_id, row.algorithm__key, row.metric__name),
             named_key(row.protocol),
-            untyped_params(params),
+            _comparable(params),
             own[0].label if own else earlier,
         )
         run.versions.append(Version(description, score_of(row), row))
@@ -135,8 +137,15 @@ def describe(
         Description(
             (r.dataset, key_of(r.algorithm, r.dataset), r.metric),
             named_key(r.protocol),
-            untyped_params(r.params),
+            _comparable(r.params),
             label_of(r.key),
         )
         for r in results
     ]
+
+
+def _comparable(params: str) -> str:
+    """Equal for 1 and 1.0, which spreadsheets confuse, and for 0.3 and "0,3", which 1.1 stored."""
+    if re.search(r'"-?\d+,\d', params):
+        params = canonical_params(with_decimal_commas(parameters_of(params)))
+    return untyped_params(params)

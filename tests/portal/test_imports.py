@@ -1,4 +1,5 @@
 from autogrd_kb.evaluations.models import Evaluation
+from autogrd_kb.imports.models import Import
 from tests.portal.visitor import address_of, filled_in, rows_of, text_of
 
 FILE = b"dataset,algorithm,metric,value\ntable-0,xgboost,accuracy,0.9\ntable-0,SVC,accuracy,%s\n"
@@ -93,3 +94,16 @@ def test_restore_is_offered_only_to_those_who_may(owner, admin, dataset):
     for page in (record, f"/results/{Evaluation.objects.first().pk}/", "/results/?state=retracted"):
         offered = [">Restore" in each.client.get(page).text for each in (owner, admin)]
         assert offered == [False, True], page
+
+
+def test_a_digest_that_release_1_1_stored_as_a_protocol_is_shown_as_its_file(owner, dataset):
+    owner.post(send(owner, FILE % b"0.8"), confirm="")
+    Evaluation.objects.update(protocol=Import.objects.get().series)
+
+    for page in (
+        f"/datasets/{dataset}/",
+        "/results/",
+        f"/results/{Evaluation.objects.first().pk}/",
+    ):
+        assert "file: runs.csv" in owner.read(page)
+        assert "file-" not in owner.read(page)

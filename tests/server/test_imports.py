@@ -370,3 +370,12 @@ def test_queries_do_not_grow_with_a_files_rows(owner, dataset):
 
     queries(3, "svm")
     assert queries(60, "knn") < queries(3, "mlp") + 10  # a few depend on which runs are flagged
+
+
+def test_a_parameter_with_a_decimal_comma_is_a_number_and_doubles_nothing(owner, dataset):
+    rows, header = ["xgb;0,30;0,88", "svm;2;0,8"], "algorithm;param_eta;accuracy"
+    send(owner, rows, header=header)
+    assert [row["params"] for row in owner.list("evaluations/")] == [{"eta": 2}, {"eta": 0.3}]
+
+    Evaluation.objects.filter(value=0.88).update(params='{"eta":"0,30"}')  # as 1.1 stored it
+    assert counts(send(owner, rows, header=header)) == (0, 2, 0)

@@ -18,12 +18,14 @@ from django.utils.timesince import timesince
 
 from autogrd_kb.portal.forms.labels import LABELS
 from autogrd_kb.portal.forms.results import OUTCOMES
+from autogrd_kb.portal.protocols import protocol_title
 from ranking.rankers.glossary import Term, terms_in
 from ranking.vocabulary.families import find_family
 from ranking.vocabulary.tasks import Task
 from ranking.vocabulary.words import counted
 
 register = template.Library()
+register.filter(protocol_title)
 
 NOTHING = "–"
 _SECTIONS = {

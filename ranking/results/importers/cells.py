@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -32,6 +32,7 @@ _SUMMARY_WORDS = frozenset(_SUMMARIES.split()) | {"deviation", "dev", "error"}
 _WORDS_OF_A_SUMMARY = _SUMMARY_WORDS | {*_QUALIFIERS.split(), "fold", "runs", "score", "datasets"}
 _SPREAD = re.compile(r"(?<=[\d%]) *(?:(?:±|\+/?-) *[\d.,]+ *%?|\([±\d.,% ]+\))?[ *]*$")
 _SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "min": 60, "h": 3600, "d": 86400, "": 1}
+_WITH_COMMA = re.compile(r"-?\d{1,15},\d{1,20}([eE][+-]?\d\d?)?")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
 _LONGEST_PARAMS = 20_000
 
@@ -112,6 +113,16 @@ def read_literal(cell: str) -> Any:
                 except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                     continue
     return cell
+
+
+def with_decimal_commas(params: Mapping[str, Any]) -> dict[str, Any]:
+    """The same, with text such as "0,3" as a number."""
+    return {
+        name: float(value.replace(",", "."))
+        if isinstance(value, str) and _WITH_COMMA.fullmatch(value)
+        else value
+        for name, value in params.items()
+    }
 
 
 def _word(cell: str) -> str:

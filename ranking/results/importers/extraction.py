@@ -124,7 +124,9 @@ class Extractor:
 
         algorithm, family, call = self._algorithm(fields, score.metric.task)
         seeds = [str(value) for name, value in sorted(run.params.items()) if SEED.search(name)]
-        params = essential(run.params)
+        params = essential(
+            cells.with_decimal_commas(run.params) if self._decimal == "," else run.params
+        )
         note, url = fields.get("note", ""), fields.get("url", "")
         result = Result(
             self._dataset(fields),
