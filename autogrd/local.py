@@ -15,7 +15,9 @@ from ranking.results.result import Result
 from ranking.runner.folds import Splitter, protocol_of, splitter_for
 from ranking.runner.run import EVERY_ROW
 from ranking.runner.runner import Interrupted, Runner
+from ranking.runner.split_choice import with_split
 from ranking.tables import ReadOptions, Table, read_table
+from ranking.tables.split import Split
 from ranking.vocabulary.errors import InputError
 
 _SHARE_DONE_AT = {"statistics": 0.0, "embedding": 0.1, "probes": 0.6}
@@ -28,11 +30,13 @@ class LocalTable:
         reading: Mapping[str, Any],
         progress: bool,
         name: str | None = None,
-        max_rows: int | None = None,
+        split: Split | None = None,
     ) -> None:
+        """A stored dataset has a `name` and a `split`, and its file is here only for the moment."""
+        max_rows = EVERY_ROW if name else None
         self.table = read_table(data, ReadOptions(**reading), name=name, max_rows=max_rows)
         self.source, self.reading = data, reading
-        self.protocol = protocol_of(self.table)
+        self._split = split
         self._progress = progress
 
     @cached_property
@@ -44,12 +48,16 @@ class LocalTable:
 
     @cached_property
     def whole(self) -> Table:
-        """With every row, where `table` is a sample that is enough for advice."""
-        if len(self.table.target) == self.table.rows:
-            return self.table
-        whole = read_table(self.source, ReadOptions(**self.reading), max_rows=EVERY_ROW)
-        self.require_unchanged(whole)
-        return whole
+        """As it is cross-validated: with every row, where `table` is a sample, and its split."""
+        whole = self.table
+        if len(whole.target) < whole.rows:
+            whole = read_table(self.source, ReadOptions(**self.reading), max_rows=EVERY_ROW)
+            self.require_unchanged(whole)
+        return with_split(whole, self._split)
+
+    @property
+    def protocol(self) -> str:
+        return protocol_of(self.whole)
 
     def require_unchanged(self, again: Table) -> None:
         if again.content_hash != self.table.content_hash:
@@ -86,4 +94,5 @@ class LocalTable:
             for _, results, warning in self.run(picks):
                 known += results
                 warnings += [warning] if warning else []
+            warnings += filter(None, [str(self.whole.layout.split)])
         return ask(question, known).with_warnings(warnings)

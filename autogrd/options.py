@@ -24,6 +24,7 @@ class ReadKeywords(TypedDict, total=False):
     positive_class: Any
     time_column: str | None
     group_column: str | None
+    split: str | None
     delimiter: str | None
     encoding: str | None
     header: bool | None

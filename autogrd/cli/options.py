@@ -106,5 +106,10 @@ reading = _all_of(
     click.option("--positive-class", metavar="LABEL", help="Of two classes, the one of interest."),
     click.option("--time-column", metavar="COLUMN", help="Score on later rows than are fitted."),
     click.option("--group-column", metavar="COLUMN", help="Keep each group's rows in one fold."),
+    click.option(
+        "--split",
+        type=click.Choice(["auto", "random"]),
+        help="`random` shuffles the folds even of dated or repeated rows.",
+    ),
     spelling,
 )

@@ -64,10 +64,10 @@ class DatasetResolver:
         self._kept_here[stored["id"]], self._seen[stored["id"]] = local, stored
         return stored | {"warnings": [*local.table.warnings, *stored["warnings"]]}
 
-    def read(self, data: Any, reading: Mapping[str, Any], name: str | None = None) -> "LocalTable":
+    def read(self, data: Any, reading: Mapping[str, Any]) -> "LocalTable":
         from autogrd.local import LocalTable
 
-        return LocalTable(data, reading, self._progress, name)
+        return LocalTable(data, reading, self._progress)
 
     def fetch(self, dataset: DatasetReference) -> Stored:
         return self._connection.get(f"datasets/{self.id_of(dataset)}/")
@@ -126,7 +126,11 @@ class DatasetResolver:
             )
             options = stored["options"] | {"missing": tuple(stored["options"].get("missing", ()))}
             options["reader_version"] = (stored["layout"] or {}).get("reader_version", 1)
-            return self.read(file, options, stored["file_name"])
+            from autogrd.local import LocalTable
+            from ranking.tables.split import Split
+
+            split = Split(*(stored["layout"] or {}).get("split") or ())
+            return LocalTable(file, options, self._progress, stored["file_name"], split)
 
     def secrets(self) -> dict[str, set[str]]:
         """For each table that is kept here, the words in it that the server has not seen."""

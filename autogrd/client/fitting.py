@@ -41,7 +41,9 @@ def fit_kept_table(
     budget = Budget(asked["budget"], threads)
     sent = connection.get(f"datasets/{number}/fit/", metric=asked["metric"])
     metric = Metric(**sent["metric"] | {"task": Task(sent["metric"]["task"])})
-    settings = FitSettings(metric, asked["seed"], asked["weight_column"] or None)
+    settings = FitSettings(
+        asked["metric"] and metric, asked["seed"], asked["weight_column"] or None
+    )
     training = read_training_data(kept.source, ReadOptions(**kept.reading), settings)
     kept.require_unchanged(training.table)
     outcome = fit_here(training, settings, budget, progress, PriorKnowledge.from_json(sent))

@@ -29,13 +29,14 @@ class _AutoGRD(BaseEstimator):
         *,
         time_column: str | None = None,
         group_column: str | None = None,
+        split: str | None = None,
         positive_class: Any = None,
         column_types: Any = None,
         top: int | None = None,
         progress: bool = False,
     ) -> None:
         self.metric, self.budget, self.threads, self.seed = metric, budget, threads, seed
-        self.time_column, self.group_column = time_column, group_column
+        self.time_column, self.group_column, self.split = time_column, group_column, split
         self.positive_class, self.column_types = positive_class, column_types
         self.top, self.progress = top, progress
 

@@ -7,6 +7,7 @@ from ranking.advice.advise import advise
 from ranking.advice.prospects import Prospects
 from ranking.fitting.assembly import FitOutcome, fit_model
 from ranking.fitting.budget import Budget
+from ranking.fitting.loss import advised_by
 from ranking.fitting.objective import Objective
 from ranking.fitting.prior_knowledge import PriorKnowledge
 from ranking.fitting.settings import FitSettings
@@ -34,7 +35,10 @@ def fit_here(
         if known:
             return known
         shown.update(0, "the profile")
-        model, profile = starter_model(objective.guide), profile_within(training.table, budget)
+        model, profile = (
+            starter_model(advised_by(objective.metric)),
+            profile_within(training.table, budget),
+        )
         leads = tuple[str, ...]()
         if settings.question.method != DEFAULT_METHOD:  # it gives an order, and no expectations
             leads = advise(model, profile, settings.question).try_next

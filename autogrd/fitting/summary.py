@@ -37,9 +37,12 @@ def _headline(report: FitReport, target: str) -> str:
     ]
     if report.score is not None:
         within = "" if report.low is None else f" ({_interval(report.low, report.high)})"
-        sentences.append(
-            f"On new rows, expect {report.metric} {text.number(report.score)}{within}."
-        )
+        score = text.number(report.score)
+        sentences.append(f"On {report.scored_on}, expect {report.metric} {score}{within}.")
+    if report.random_score is not None:
+        sentences.append(f"A random split gives {text.number(report.random_score)}.")
+    if report.baseline is not None:
+        sentences.append(f"A constant guess gets {text.number(report.baseline)}.")
     if report.threshold not in (None, 0.5):
         sentences.append(
             f"It says {report.classes[-1]!r} above a probability of {report.threshold:.3g}."

@@ -7,7 +7,7 @@ from typing import Any
 from autogrd_kb.advice.code import recipe_for
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.datasets.models import Dataset
-from autogrd_kb.datasets.tables import read_dataset
+from autogrd_kb.datasets.tables import read_whole
 from autogrd_kb.evaluations.models import Algorithm, Source
 from autogrd_kb.evaluations.store import store
 from autogrd_kb.fit_cache.cache import DatasetFitCache
@@ -15,7 +15,6 @@ from autogrd_kb.jobs.attempt import Attempt, TryAgain
 from ranking.catalogue import find_configuration
 from ranking.catalogue.recipe import Recipe
 from ranking.results.result import canonical_params
-from ranking.runner.run import EVERY_ROW
 from ranking.runner.runner import Interrupted, Runner
 from ranking.tables import Table
 from ranking.vocabulary.errors import InputError
@@ -29,7 +28,7 @@ def run_on_dataset(
     """`wanted` has each algorithm's parameters, by its name."""
     require_ready(dataset)
     attempt.report("reading", 0)
-    table, cache = read_dataset(dataset, max_rows=EVERY_ROW), DatasetFitCache(dataset)
+    table, cache = read_whole(dataset), DatasetFitCache(dataset)
     recipes, interrupted = _recipes(dataset, table, wanted), []
     with Runner(table, cache=cache) as runner:
         protocol = runner.splitter.protocol

@@ -8,6 +8,7 @@ from autogrd_kb.datasets.revisions import note_change
 from autogrd_kb.jobs.attempt import Attempt
 from autogrd_kb.jobs.models import Job, JobKind
 from autogrd_kb.jobs.registry import handler
+from ranking.runner.split_choice import with_split
 
 # The share of the work that is done when each stage begins.
 STAGES = {"reading": 0.0, "statistics": 0.1, "embedding": 0.15, "probes": 0.6}
@@ -40,6 +41,7 @@ def profile_dataset(attempt: Attempt) -> None:
         return
     table = tables.read_dataset(as_read)
     profile = compute_profile(table, on_stage=begin)
+    table = with_split(table, tables.split_of(as_read) if as_read.is_ready else None)
     with attempt.writing():
         dataset = Dataset.objects.still_as(as_read)
         if dataset is None:

@@ -9,7 +9,10 @@ from django.core.files import File
 
 from autogrd_kb.datasets.files import local_copy, stored_copy
 from autogrd_kb.datasets.models import Dataset
+from ranking.runner.run import EVERY_ROW
+from ranking.runner.split_choice import with_split
 from ranking.tables import Layout, ReadOptions, Table, read_table
+from ranking.tables.split import Split
 from ranking.vocabulary.tasks import Task
 
 
@@ -33,6 +36,11 @@ def layout_of(dataset: Dataset) -> Layout | None:
     return Layout.from_json(dataset.layout) if dataset.layout else None
 
 
+def split_of(dataset: Dataset) -> Split:
+    """As it was chosen when the dataset was added. Release 1.1 always shuffled."""
+    return Split(*dataset.layout.get("split") or ())
+
+
 def read_file(file: File, name: str, options: ReadOptions) -> Table:
     with local_copy(file) as path:
         return read_table(path, options, name=name)
@@ -51,6 +59,11 @@ def read_dataset(
             # The reader has guessed otherwise this time, but results may rest on the first guess.
             return read(replace(options_of(dataset), task=Task(dataset.task)))
         return table
+
+
+def read_whole(dataset: Dataset) -> Table:
+    """As it is cross-validated: with every row, and its split."""
+    return with_split(read_dataset(dataset, max_rows=EVERY_ROW), split_of(dataset))
 
 
 def note_options(dataset: Dataset, options: ReadOptions) -> None:

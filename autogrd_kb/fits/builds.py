@@ -53,7 +53,9 @@ def start_fit(
     )
     if is_new:
         require_room(user)
-        fitted.job = enqueue(JobKind.FIT, dataset=dataset, owner=user, payload={"id": fitted.pk})
+        # Which metric suits a table is known only once its classes have been counted.
+        payload = {"id": fitted.pk, "default_metric": not metric}
+        fitted.job = enqueue(JobKind.FIT, dataset=dataset, owner=user, payload=payload)
         fitted.save(update_fields=["job"])
     return fitted
 

@@ -15,7 +15,8 @@ from autogrd_kb.evaluations.models import Algorithm, Metric, StoredStanding
 from autogrd_kb.fits.models import FitState, FittedModel
 from ranking.advice.prospects import Prospects
 from ranking.catalogue import configurations
-from ranking.fitting.prior_knowledge import PriorKnowledge, TeamRecipe, guide_for
+from ranking.fitting.loss import advised_by
+from ranking.fitting.prior_knowledge import PriorKnowledge, TeamRecipe
 from ranking.fitting.report import FitReport
 from ranking.results.standings import Standing, regrets
 from ranking.starter.pack import starter_model
@@ -27,7 +28,7 @@ CLOSE = 0.02  # a recipe earns a place by a regret this small on some leaderboar
 
 def knowledge_for(dataset: Dataset, metric: Metric) -> PriorKnowledge:
     """A model is seen by all who see its dataset, so only what they all may see has a say."""
-    profile, guide = dataset.profile.value, guide_for(metric.definition)
+    profile, guide = dataset.profile.value, advised_by(metric.definition)
     kin = kin_of(profile, Dataset.objects.seen_with(dataset), dataset)
     # A model may be shared later, so it takes no settings from another dataset that is private.
     tables = [dataset, *(each.dataset for each in kin if each.dataset.is_shared)]

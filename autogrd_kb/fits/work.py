@@ -11,8 +11,9 @@ from autogrd_kb.accounts.models import Action
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.datasets.files import local_copy, stored_copy
 from autogrd_kb.datasets.models import Dataset
-from autogrd_kb.datasets.tables import options_from_json, options_of
+from autogrd_kb.datasets.tables import options_from_json, options_of, split_of
 from autogrd_kb.evaluations.models import Source
+from autogrd_kb.evaluations.names import metric_named
 from autogrd_kb.evaluations.store import store
 from autogrd_kb.fit_cache.cache import DatasetFitCache
 from autogrd_kb.fits.builds import open_file
@@ -22,6 +23,7 @@ from autogrd_kb.jobs.attempt import Attempt
 from ranking.fitting import storage
 from ranking.fitting.assembly import fit_model
 from ranking.fitting.budget import Budget
+from ranking.fitting.objective import default_metric
 from ranking.fitting.predictions import write_csv
 from ranking.fitting.report import LeaderboardRow
 from ranking.fitting.settings import FitSettings
@@ -42,7 +44,10 @@ def build(attempt: Attempt, fitted: FittedModel) -> None:
     settings = FitSettings(metric, fitted.seed, fitted.weight_column or None)
     with stored_copy(dataset) as path:
         options = replace(options_of(dataset), task=Task(dataset.task))
-        training = read_training_data(path, options, settings, dataset.file_name)
+        training = read_training_data(path, options, settings, dataset.file_name, split_of(dataset))
+    if attempt.job.payload.get("default_metric"):
+        fitted.metric = metric_named(dataset.task, default_metric(training.table))
+        settings = replace(settings, metric=fitted.metric.definition)
     known, cache = knowledge_for(dataset, fitted.metric), DatasetFitCache(dataset)
     watch = _Watch(attempt, fitted, budget)
     outcome = fit_model(training, settings, lambda objective: known, budget, watch, cache)

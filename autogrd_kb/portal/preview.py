@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from ranking.runner.split_choice import with_split
 from ranking.tables import Column, Inspection, ReadOptions, inspect_table, is_small
 from ranking.vocabulary.errors import InputError
 
@@ -73,7 +74,7 @@ def preview_table(path: Path, name: str, options: ReadOptions, waiting: ReadOpti
 
 def _attempt(path: Path, name: str, head: int | None, options: ReadOptions) -> Preview:
     try:
-        inspection = inspect_table(path, options, name=name, head=head)
+        inspection = inspect_table(path, options, name=name, head=head, with_split=with_split)
     except InputError as error:
         return Preview(options, None, str(error))
     return Preview(replace(options, target=inspection.target), inspection)

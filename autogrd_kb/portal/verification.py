@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from autogrd_kb.accounts.models import User
 from autogrd_kb.accounts.references import names_for
 from autogrd_kb.datasets.models import Dataset
+from autogrd_kb.datasets.tables import split_of
 from autogrd_kb.evaluations.models import Metric, Source
 from autogrd_kb.jobs.models import Job, JobKind, State
 from ranking.runner.dealing import FOLDS
@@ -53,10 +54,13 @@ def latest_verification(
 
 
 def folds_in_words(dataset: Dataset) -> str:
-    if column := dataset.layout.get("time_column"):
+    split = split_of(dataset)
+    if column := dataset.layout.get("time_column") or (split.goes_forward and split.column):
         how = f"in the order of “{column}”: each is scored on later rows than it learned from"
-    elif column := dataset.layout.get("group_column"):
+    elif column := dataset.layout.get("group_column") or split.column:
         how = f"with all the rows of one “{column}” kept together"
+    elif split.copies:
+        how = "shuffled, with the copies of a row kept together"
     elif dataset.task == Task.CLASSIFICATION:
         how = "shuffled, with the same mix of classes in each"
     else:

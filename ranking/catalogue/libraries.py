@@ -48,4 +48,5 @@ cat_boosting = _part(
 labels = _part("labels", "AnyLabels", "Calibrated", "PLSDiscriminant")
 penalties = _part("penalties", "lasso_logistic", "tuned_elastic_net")
 plain = _part("plain", "PlainColumns")
+rescaling = _part("rescaling", "Rescaled")
 rich = _part("rich", "RichColumns")

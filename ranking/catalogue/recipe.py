@@ -20,6 +20,7 @@ class Abilities:
 
     weights: bool = True  # it takes `sample_weight`
     early_stopping: bool = False  # it is an `EarlyStopping` booster, which keeps to a deadline
+    losses: tuple[str, ...] = ()  # that it can train on, given as `loss` and `loss_parameter`
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ def _boosted(
     booster: Call,
     probes: tuple[str, ...] = ("boosting-rich",),
     max_classes: int = BOOSTED_CLASSES,
+    losses: tuple[str, ...] = ("squared_log", "pinball", "deviance"),
 ) -> tuple[Configuration, Configuration]:
     """The mean of five boosters, and one of them alone."""
     classifies = booster.maker.name.endswith("Classifier")
@@ -56,7 +57,7 @@ def _boosted(
         name=f"{name.removesuffix('-averaged')}-single",
         description=f"One of the five boosters of {name}, stopped early.",
         model=booster.maker(**booster.keywords, validation_fraction=0.1),
-        abilities=Abilities(early_stopping=True),
+        abilities=Abilities(early_stopping=True, losses=losses),
         averaged_as=name,
     )
 
@@ -85,6 +86,7 @@ def _for_either_task(lightgbm: Name, catboost: Name) -> tuple[Configuration, ...
             "The mean of five CatBoosts, each stopped early, on levels, dates and text too.",
             catboost(depth=6),
             max_classes=2,  # with more, it costs ten times what LightGBM does
+            losses=(),
         ),
     )
 
@@ -108,6 +110,7 @@ RICH_REGRESSORS = (
         "lightgbm-tweedie",
         "Five LightGBMs under the Tweedie loss, for prices, counts and long tails.",
         boosting.BoostedRegressor(loss="tweedie", num_leaves=24, learning_rate=0.06),
+        losses=(),
     ),
     _additive("linear", "ridge", linear_model.Ridge(alpha=5.0)),
 )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 
-from ranking.runner.dealing import bagging_folds
+from ranking.runner.dealing import bagging_folds, copy_groups
 from ranking.runner.estimators import fitted_copy, output_of
 
 
@@ -15,6 +15,11 @@ def sharpened(probabilities: np.ndarray, sharpness: float, floor: float) -> np.n
     powers = probabilities**sharpness
     powers = powers / powers.sum(axis=1, keepdims=True) + floor
     return powers / powers.sum(axis=1, keepdims=True)
+
+
+def shifted(values: np.ndarray, shift: float, least: float | None) -> np.ndarray:
+    """A quantile is moved until it covers its share of rows, and a value stays in its domain."""
+    return values + shift if least is None else np.maximum(values + shift, least)
 
 
 class Member(BaseEstimator):
@@ -36,8 +41,10 @@ class Blend(BaseEstimator):
     members: Any
     seed: int
     rows: int | None
+    copies = False  # rows that are equal share a fold
 
     def _fit(self, X: pd.DataFrame, y: np.ndarray, sample_weight: Any) -> Self:
+        X = X.set_axis(copy_groups(X)) if self.copies else X
         folds = bagging_folds(X.index, y, self.seed, self.rows)
 
         def fitted(member: Member, place: int) -> tuple[Any, Any]:
@@ -70,14 +77,26 @@ class Blend(BaseEstimator):
 
 
 class BlendedRegressor(RegressorMixin, Blend):
-    def __init__(self, members: Any, seed: int = 0, rows: int | None = None) -> None:
-        self.members, self.seed, self.rows = members, seed, rows
+    shift: float = 0.0
+    least: float | None = None
+
+    def __init__(
+        self,
+        members: Any,
+        seed: int = 0,
+        rows: int | None = None,
+        copies: bool = False,
+        shift: float = 0.0,
+        least: float | None = None,
+    ) -> None:
+        self.members, self.seed, self.rows, self.copies = members, seed, rows, copies
+        self.shift, self.least = shift, least
 
     def fit(self, X: pd.DataFrame, y: Any, sample_weight: Any = None) -> Self:
         return self._fit(X, np.asarray(y, float), sample_weight)
 
     def output(self, X: pd.DataFrame) -> np.ndarray:
-        return self._mean(X, 0)
+        return shifted(self._mean(X, 0), self.shift, self.least)
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         return self.output(X)
@@ -95,8 +114,10 @@ class BlendedClassifier(ClassifierMixin, Blend):
         scales: Any = 1.0,
         seed: int = 0,
         rows: int | None = None,
+        copies: bool = False,
     ) -> None:
         self.members, self.classes, self.seed, self.rows = members, classes, seed, rows
+        self.copies = copies
         self.sharpness, self.floor, self.scales = sharpness, floor, scales
 
     def fit(self, X: pd.DataFrame, y: Any, sample_weight: Any = None) -> Self:

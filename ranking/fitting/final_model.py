@@ -34,7 +34,7 @@ def fit(search: Search, mixture: Mixture) -> tuple[Call, Any]:
     table, bagging = search.table, search.data
     if bagging.splitter.is_forward:
         folds = bagging_folds(table.features.index, table.target, search.seed, search.rows)
-        bagging = replace(bagging, splitter=Splitter("bagging", tuple(folds)))
+        bagging = replace(bagging, splitter=Splitter("bagging", tuple(folds), is_bagging=True))
     fits = {name: _last_fits(search, search.finished[name], bagging) for name in mixture.shares}
     return _assembled(search, mixture, fits)
 
@@ -109,10 +109,14 @@ def _assembled(search: Search, mixture: Mixture, fits: Mapping[str, Fits]) -> tu
         pairs = zip(alike, own.values(), strict=True)
         fitted.append([(encoders.setdefault(key, each.encoder), each.model) for key, each in pairs])
     settings: dict[str, Any] = {"seed": search.seed, "rows": search.rows}
+    if (split := search.table.layout.split) and split.copies:
+        settings["copies"] = True
     if search.table.classes:
         settings |= {"sharpness": mixture.sharpness, "floor": mixture.floor}
         labels = list(search.table.labels)
         call = _BLEND.BlendedClassifier(members, labels, scales=mixture.scales, **settings)
     else:
-        call = _BLEND.BlendedRegressor(members, **settings)
+        call = _BLEND.BlendedRegressor(
+            members, shift=mixture.shift, least=mixture.least, **settings
+        )
     return call, build(call).assemble(fitted)

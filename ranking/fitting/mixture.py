@@ -10,7 +10,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from ranking.fitting.blend import sharpened
+from ranking.fitting.blend import sharpened, shifted
+from ranking.fitting.loss import weighted_quantile
 from ranking.fitting.objective import Objective, decide
 from ranking.runner.cross_fit import FoldData
 
@@ -53,26 +54,20 @@ class HeldOut:
         """The least probability: so few rows cannot show that anything is rarer."""
         return 0.02 / len(self.truth)
 
-    def misses(self, output: np.ndarray) -> np.ndarray:
-        """All that a row's loss depends on: its error, or the probability of its true class."""
+    def essence(self, output: np.ndarray, objective: Objective) -> np.ndarray:
+        """All that a row's loss depends on: its value, or the probability of its true class."""
         if output.ndim == 1:
-            return output - self.truth
-        return output[np.arange(len(output)), self.truth] + self.floor
+            return objective.bounded(output)
+        return (output[np.arange(len(output)), self.truth] + self.floor) / (1 + 2 * self.floor)
 
-    def row_losses(self, misses: np.ndarray, objective: Objective) -> np.ndarray:
-        """The losses by the objective's guide. They are already weighted, so take a plain mean."""
-        match objective.guide.name:
-            case "log_loss":
-                losses = -np.log(misses / (1 + 2 * self.floor))
-            case "mae":
-                losses = np.abs(misses)
-            case _:
-                losses = misses**2
+    def row_losses(self, essence: np.ndarray, objective: Objective) -> np.ndarray:
+        """They are already weighted, so take a plain mean."""
+        losses = objective.loss.of_rows(self.truth, essence)
         return losses if self.weights is None else losses * (self.weights / self.weights.mean())
 
     def loss(self, output: np.ndarray, objective: Objective) -> float:
-        loss = float(self.row_losses(self.misses(output), objective).mean())
-        return loss**0.5 if objective.guide.name == "rmse" else max(loss, 0.0)
+        mean = self.row_losses(self.essence(output, objective), objective).mean()
+        return objective.loss.on_advice_scale(float(mean))
 
     def mean(self, shares: Mapping[str, float]) -> np.ndarray:
         return np.sum([share * self.outputs[name] for name, share in shares.items()], axis=0)
@@ -84,10 +79,13 @@ class Mixture:
     sharpness: float = 1.0
     floor: float = 0.0
     scales: Any = 1.0  # or one for each class
+    shift: float = 0.0  # that makes a quantile cover the share of rows that it should
+    least: float | None = None
 
     def output(self, held: HeldOut) -> np.ndarray:
-        mean = held.mean(self.shares)
-        return mean if mean.ndim == 1 else sharpened(mean, self.sharpness, self.floor)
+        if (mean := held.mean(self.shares)).ndim == 1:
+            return shifted(mean, self.shift, self.least)
+        return sharpened(mean, self.sharpness, self.floor)
 
     def score(self, held: HeldOut, objective: Objective) -> float:
         output = self.output(held)
@@ -97,15 +95,15 @@ class Mixture:
 def weigh(held: HeldOut, objective: Objective) -> tuple[dict[str, float], float]:
     """The shares of the members that earn one, and the loss of their mean."""
     held = held.thinned()
-    misses = np.array([held.misses(output) for output in held.outputs.values()])
+    values = np.array([held.essence(output, objective) for output in held.outputs.values()])
 
     def costs(counts: np.ndarray) -> np.ndarray:
         shares = counts / counts.sum(axis=-1, keepdims=True)
-        unevenness = len(misses) * np.sum(shares**2, axis=-1) - 1
-        losses = held.row_losses(shares @ misses, objective).mean(axis=-1)
+        unevenness = len(values) * np.sum(shares**2, axis=-1) - 1
+        losses = held.row_losses(shares @ values, objective).mean(axis=-1)
         return losses * (1 + _EVENNESS * unevenness / len(held.truth))
 
-    each, counts = np.eye(len(misses)), np.zeros(len(misses))
+    each, counts = np.eye(len(values)), np.zeros(len(values))
     for _ in range(_STEPS):
         counts = counts + each[costs(counts + each).argmin()]
     while np.count_nonzero(counts) > 1:
@@ -114,7 +112,7 @@ def weigh(held: HeldOut, objective: Objective) -> tuple[dict[str, float], float]
             break
         counts = without[left.argmin()]
     shares = counts / counts.sum()
-    loss = held.row_losses(shares @ misses, objective).mean()
+    loss = held.row_losses(shares @ values, objective).mean()
     return {name: float(s) for name, s in zip(held.outputs, shares, strict=True) if s}, float(loss)
 
 
@@ -122,7 +120,7 @@ def is_hopeless(
     output: np.ndarray, shares: Mapping[str, float], held: HeldOut, objective: Objective
 ) -> bool:
     """Whether a newcomer with this `output` would not lower the blend's loss, even with luck."""
-    blend, own = held.misses(held.mean(shares)), held.misses(output)
+    blend, own = held.essence(held.mean(shares), objective), held.essence(output, objective)
     before = held.row_losses(blend, objective)
     gains = before - held.row_losses(blend + _TRIAL_SHARE * (own - blend), objective)
     hope = gains.mean() + _DOUBT * gains.std() / np.sqrt(len(gains))
@@ -152,36 +150,54 @@ def nested_predictions(
 
     In time, only earlier folds choose. Where none can, the first member stands alone.
     """
-    first = next(iter(held.outputs))
-    outputs, decided = np.empty_like(held.outputs[first]), np.empty_like(held.truth)
+    outputs = np.empty_like(next(iter(held.outputs.values())))
+    decided = np.empty_like(held.truth)
     for fold in np.unique(held.fold):
         rows, others = held.fold == fold, held.fold < fold if held.is_forward else held.fold != fold
-        mixture = mix(held.take(others), objective, blends) if others.any() else Mixture({first: 1})
-        outputs[rows] = output = mixture.output(held.take(rows))
+        own = held.take(rows)
+        mixture = (
+            mix(held.take(others), objective, blends) if others.any() else _blind(own, objective)
+        )
+        outputs[rows] = output = mixture.output(own)
         decided[rows] = decide(output, mixture.scales)
     return outputs, decided
+
+
+def _blind(held: HeldOut, objective: Objective) -> Mixture:
+    """The first member, chosen without the truth: a threshold is tuned on the labels it expects."""
+    name, output = next(iter(held.outputs.items()))
+    if not objective.of_labels:
+        return Mixture({name: 1.0}, least=objective.least)
+    draws = np.random.default_rng(0).random((len(output), 1))
+    expected = (output.cumsum(axis=1)[:, :-1] < draws).sum(axis=1)
+    return Mixture(
+        {name: 1.0}, scales=tuned_scales(output, replace(held, truth=expected), objective)
+    )
 
 
 def _tuned(shares: Mapping[str, float], held: HeldOut, objective: Objective) -> Mixture:
     mean = held.mean(shares)
     if mean.ndim == 1:
-        return Mixture(shares)
+        loss, shift = objective.loss, 0.0
+        if loss.name == "pinball" and loss.parameter and loss.parameter != 0.5:
+            shift = weighted_quantile(held.truth - mean, loss.parameter, held.weights)
+        return Mixture(shares, shift=shift, least=objective.least)
     mixture = Mixture(shares, _sharpness(mean, held, objective), held.floor)
     if not objective.of_labels:
         return mixture
-    return replace(mixture, scales=_scales(mixture.output(held), held, objective))
+    return replace(mixture, scales=tuned_scales(mixture.output(held), held, objective))
 
 
 def _sharpness(mean: np.ndarray, held: HeldOut, objective: Objective) -> float:
     def cost(sharpness: float) -> float:
-        misses = held.misses(sharpened(mean, sharpness, 0))
+        values = held.essence(sharpened(mean, sharpness, 0), objective)
         # A prior around 1, which a few rows do not overturn.
-        return held.row_losses(misses, objective).sum() + 50 * np.log(sharpness) ** 2
+        return held.row_losses(values, objective).sum() + 50 * np.log(sharpness) ** 2
 
     return round(float(min(_SHARPNESSES, key=cost)), 3)
 
 
-def _scales(output: np.ndarray, held: HeldOut, objective: Objective) -> Any:
+def tuned_scales(output: np.ndarray, held: HeldOut, objective: Objective) -> Any:
     """With two classes a threshold, and with more a power of their rarity."""
     if output.shape[1] == 2:
         thresholds = 1 / (1 + np.exp(-np.arange(-7, 5, 1 / 3)))

@@ -3,15 +3,15 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn import metrics
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
-from ranking.fitting.prior_knowledge import guide_for
+from ranking.fitting.loss import Loss
 from ranking.runner.scoring import classification_scores, regression_scores
+from ranking.tables import Table
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.metrics import (
     METRICS,
@@ -25,22 +25,47 @@ from ranking.vocabulary.tasks import Task
 
 _OF_LABELS = ("accuracy", "balanced_accuracy", "f1_macro")
 _KAPPA = metrics.make_scorer(metrics.cohen_kappa_score)  # scikit-learn has no name for it
+_RARE_OF_TWO, _RARE_OF_MANY = 1 / 6, 1 / 20  # a class's rows, as a share of the commonest one's
+_FEWEST_OF_MANY = 20  # rows, for one of many classes to be more than a stray label
 
 
 @dataclass(frozen=True, eq=False)
 class Objective:
     metric: Metric
-    of_labels: bool  # it looks only at the predicted class, so there is a threshold to tune
+    loss: Loss
+    of_labels: bool = False  # it looks only at the predicted class, so there is a threshold to tune
     scorer: Any = None  # scikit-learn's, for a metric that is not built in
     labels: np.ndarray | None = None  # what the scorer calls each class
+    least: float | None = None  # no prediction is lower, or the metric could not be computed
 
     @property
     def sign(self) -> int:
         return 1 if self.metric.higher_is_better else -1
 
-    @cached_property
-    def guide(self) -> Metric:
-        return guide_for(self.metric)
+    def for_target(self, truth: np.ndarray, weights: np.ndarray | None) -> Self:
+        """Refuses a target, or weights, that the metric cannot score."""
+        name, guess = self.metric.name, truth
+        if self.labels is not None:
+            guess = np.eye(len(self.labels), dtype=np.float32)[truth[:5000]]
+        elif self.loss.name == "deviance":
+            guess = np.abs(truth) + 1
+        for given in (None, weights) if self.scorer else ():
+            answers = _answers(decide(guess), guess, self)
+            try:
+                self._ask_scorer(answers, truth[: len(guess)], _first(given, len(guess)))
+            except TypeError as error:
+                raise InputError(
+                    f"{name} cannot take weights. Fit by another metric, or without weights."
+                ) from error
+            except ValueError as error:
+                if self.labels is None:
+                    raise InputError(
+                        f"{name} cannot score this target. {error} Fit by another metric."
+                    ) from error
+        return replace(self, least=self.loss.least_prediction(truth))
+
+    def bounded(self, output: np.ndarray) -> np.ndarray:
+        return output if self.least is None else np.maximum(output, self.least)
 
     def score(
         self,
@@ -50,7 +75,8 @@ class Objective:
         decided: np.ndarray | None = None,
     ) -> float:
         """NaN where it is undefined. Unless `decided` says otherwise, the likeliest class wins."""
-        decided = decide(output) if decided is None else decided
+        output = self.bounded(output)
+        decided = decide(output) if decided is None or output.ndim == 1 else decided
         if weights is not None:
             truth, output, decided, weights = (
                 each[weights > 0] for each in (truth, output, decided, weights)
@@ -69,6 +95,20 @@ class Objective:
             scores = classification_scores(truth, decided, probabilities, weights)
         return scores.get(self.metric.name, np.nan)
 
+    def constant(
+        self, truth: np.ndarray, weights: np.ndarray | None, classes: int
+    ) -> tuple[Any, Any]:
+        """The best guess that knows nothing but these targets: one row's output, and decision."""
+        if not classes:
+            return (value := self.loss.best_constant(truth, weights)), value
+        shares = np.bincount(truth, weights, classes) + 1e-9
+        output = shares / shares.sum()
+        if not (self.of_labels and classes == 2):
+            return output, output.argmax()
+        outputs = np.broadcast_to(output, (len(truth), 2))
+        merits = [self.score(truth, outputs, weights, np.full_like(truth, n)) for n in (0, 1)]
+        return output, np.nan_to_num(self.sign * np.array(merits), nan=-np.inf).argmax()
+
     def _ask_scorer(self, answers: Any, truth: np.ndarray, weights: np.ndarray | None) -> float:
         truth = truth if self.labels is None else self.labels[truth]
         keywords = {} if weights is None else {"sample_weight": weights}
@@ -79,6 +119,18 @@ class Objective:
 def decide(output: np.ndarray, scales: Any = 1.0) -> np.ndarray:
     """The values, or the classes whose probability times their scale is highest."""
     return output if output.ndim == 1 else (output * scales).argmax(axis=1)
+
+
+def default_metric(table: Table) -> str | None:
+    """Accuracy would be best for a model that never finds a rare class."""
+    if not table.classes:
+        return None
+    counts = np.bincount(table.target)
+    if len(counts) == 2:
+        is_rare = counts < _RARE_OF_TWO * counts.max()
+    else:
+        is_rare = (counts < _RARE_OF_MANY * counts.max()) & (counts >= _FEWEST_OF_MANY)
+    return "balanced_accuracy" if is_rare.any() else None
 
 
 def objective_for(task: Task, asked: Any, labels: Sequence[Any] = ()) -> Objective:
@@ -95,7 +147,11 @@ def objective_for(task: Task, asked: Any, labels: Sequence[Any] = ()) -> Objecti
     if not isinstance(asked, Metric):
         metric = metric_for(task, asked and str(asked).removeprefix("neg_"), with_common(METRICS))
     if find_metric(metric.name):
-        return Objective(metric, metric.name in _OF_LABELS)
+        loss = Loss("pinball", 0.5) if metric.name == "mae" else Loss("squared")
+        is_classes = task == Task.CLASSIFICATION
+        return Objective(
+            metric, Loss("log_loss") if is_classes else loss, metric.name in _OF_LABELS
+        )
     scorer = _scorer_named([metric.name, *metric.aliases])
     if scorer is None or (scorer._sign > 0) != metric.higher_is_better:
         raise InputError(
@@ -103,6 +159,10 @@ def objective_for(task: Task, asked: Any, labels: Sequence[Any] = ()) -> Objecti
             "another metric, or give autogrd.fit a scorer from sklearn.metrics.make_scorer."
         )
     return _tried(metric, scorer, np.arange(len(labels)))
+
+
+def _first(weights: np.ndarray | None, count: int) -> np.ndarray | None:
+    return None if weights is None else weights[:count]
 
 
 def _scorer_named(names: Iterable[str]) -> Any:
@@ -118,16 +178,26 @@ def _scorer_named(names: Iterable[str]) -> Any:
 def _tried(metric: Metric, scorer: Any, labels: np.ndarray) -> Objective:
     """A trial shows whether the scorer suits the task, and what it asks of a model."""
     if metric.task == Task.REGRESSION:
-        objective, truth = Objective(metric, False, scorer), np.array([0.5, 1.5, 2.5])
+        objective, truth = (
+            Objective(metric, Loss("squared"), False, scorer),
+            np.array([0.5, 1.5, 2.5]),
+        )
         answers = _answers(truth, truth, objective)
     else:
-        objective, truth = Objective(metric, True, scorer, labels), np.arange(len(labels))
+        objective, truth = (
+            Objective(metric, Loss("log_loss"), True, scorer, labels),
+            np.arange(len(labels)),
+        )
         answers = _answers(truth, np.eye(len(labels)), objective)
     try:
         objective._ask_scorer(answers, truth, None)
     except (ValueError, TypeError, AttributeError) as error:
         raise InputError(f"{metric.name} cannot score this target: {error}") from error
-    return replace(objective, of_labels=objective.of_labels and not answers.gave_probabilities)
+    if metric.task == Task.CLASSIFICATION:
+        return replace(objective, of_labels=not answers.gave_probabilities)
+    name = getattr(scorer._score_func, "__name__", "")
+    name = name if getattr(scorer._score_func, "__module__", "").startswith("sklearn.") else ""
+    return replace(objective, loss=Loss.of_function(name, scorer._kwargs, objective.score))
 
 
 class _Answers(BaseEstimator):

@@ -8,13 +8,16 @@ import numpy as np
 
 from ranking.advice.advice import Question
 from ranking.advice.prospects import Prospects
-from ranking.catalogue import configurations, find_configuration
-from ranking.catalogue.calls import Module
+from ranking.catalogue import Configuration, configurations, find_configuration
+from ranking.catalogue.calls import Module, Name
 from ranking.catalogue.columns import Columns
+from ranking.catalogue.libraries import compose
 from ranking.catalogue.recipe import Recipe
+from ranking.fitting.loss import Loss
 from ranking.fitting.prior_knowledge import PriorKnowledge
 from ranking.fitting.training_data import TrainingData
 from ranking.fitting.trial import Candidate, SearchTrial
+from ranking.results.result import canonical_params
 from ranking.runner.dealing import FOLDS
 from ranking.tables import Table
 from ranking.vocabulary.errors import InputError
@@ -48,8 +51,10 @@ class Plan:
     blends: bool = True
 
     @classmethod
-    def of(cls, training: TrainingData, known: PriorKnowledge, question: Question) -> Self:
-        table, offered = training.table, _offered(training, known)
+    def of(
+        cls, training: TrainingData, known: PriorKnowledge, question: Question, loss: Loss
+    ) -> Self:
+        table, offered = training.table, _offered(training, known, loss)
         families = {family_for(table.task, name).name for name in question.families}
         readable = {entry.name for entry in configurations(table.task) if entry.interpretable}
         candidates = {
@@ -61,6 +66,9 @@ class Plan:
         }
         if not candidates:
             raise InputError("No known algorithm meets these filters on this table. Loosen them.")
+        if loss.name == "pinball" and loss.parameter != 0.5:  # a model of the mean is no match
+            able = {n: c for n, c in candidates.items() if c.is_teams or c.recipe.abilities.losses}
+            candidates = able if any(not c.is_teams for c in able.values()) else candidates
         by_name = {each.advised_as: name for name, each in candidates.items()}
         by_name |= {name: name for name in candidates}
         wanted = [*known.members, *(own.name for own in known.recipes)]
@@ -73,6 +81,11 @@ class Plan:
             question.top,
             blends=not question.interpretable,
         )
+
+    def again(self, candidates: Sequence[Candidate]) -> Self:
+        """Just these, in full and in this order."""
+        by_name = {each.name: each for each in candidates}
+        return replace(self, candidates=by_name, leads=tuple(by_name), is_informed=True, most=None)
 
     def next(
         self, trials: Sequence[SearchTrial], is_affordable: Callable[[Candidate], bool] = bool
@@ -111,20 +124,21 @@ class Plan:
         return choice if len(scored) < fewest or worth(choice) > needed else None
 
 
-def _offered(training: TrainingData, known: PriorKnowledge) -> dict[str, Candidate]:
+def _offered(training: TrainingData, known: PriorKnowledge, loss: Loss) -> dict[str, Candidate]:
     """All that can run here, by name."""
     table, entries = training.table, configurations(training.table.task)
     shape = (table.rows, table.features.shape[1], len(table.classes))
     averages = {entry.averaged_as for entry in entries}
     offered = {
-        e.name: Candidate(e.name, e.family, e.recipe, advised_as=e.averaged_as or e.name)
+        e.name: _trained_on(loss, e)
         for e in entries
         if not (e.name in averages or e.obstacle(*shape) or e.recipe.install_command)
         and (e.abilities.weights or training.weights is None)
     }
     for own in known.recipes:
         entry = find_configuration(own.name, table.task)
-        if entry is None or entry.recipe != own.recipe:
+        is_ours = own.name in offered and offered[own.name].recipe == own.recipe
+        if not (is_ours or (entry and entry.recipe == own.recipe)):
             offered[own.name] = Candidate(
                 own.name, own.family, own.recipe, own.params, is_teams=True, advised_as=own.name
             )
@@ -135,6 +149,23 @@ def _offered(training: TrainingData, known: PriorKnowledge) -> dict[str, Candida
         return replace(each, seconds=_OVERHEAD_SECONDS + seconds)
 
     return {name: priced(each) for name, each in offered.items()}
+
+
+def _trained_on(loss: Loss, entry: Configuration) -> Candidate:
+    """An entry that cannot take the loss estimates the mean, which a deviance asks for too."""
+    model, advised_as = entry.model, entry.averaged_as or entry.name
+    plain = Candidate(entry.name, entry.family, entry.recipe, advised_as=advised_as)
+    if loss.name in entry.abilities.losses:
+        params = {"loss": loss.name, "loss_parameter": loss.parameter}
+        model = replace(model, keywords={**model.keywords, **params})
+        return replace(
+            plain, recipe=replace(entry.recipe, model=model), params=canonical_params(params)
+        )
+    if loss.name == "squared_log":
+        logs = {"func": Name("numpy", "log1p"), "inverse_func": Name("numpy", "expm1")}
+        model = compose.TransformedTargetRegressor(model, **logs, check_inverse=False)
+        return replace(plain, recipe=replace(entry.recipe, model=model), params=None)
+    return plain
 
 
 def _whole_fits(candidate: Candidate) -> int:

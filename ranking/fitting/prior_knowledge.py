@@ -7,8 +7,6 @@ from typing import Any, Self
 from ranking.advice.prospects import Prospects
 from ranking.catalogue.custom.codec import recipe_from_json, recipe_to_json
 from ranking.catalogue.recipe import Recipe
-from ranking.vocabulary.metrics import Metric, metric_for
-from ranking.vocabulary.tasks import Task
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class TeamRecipe:
 
 @dataclass(frozen=True)
 class PriorKnowledge:
-    prospects: Prospects  # in the guide's metric
+    prospects: Prospects  # in the metric that `advised_by` names
     recipes: tuple[TeamRecipe, ...] = ()
     members: tuple[str, ...] = ()  # of the last blend for this table or a relative, by weight
 
@@ -39,14 +37,3 @@ class PriorKnowledge:
             tuple(TeamRecipe(**each) for each in recipes),
             tuple(sent["members"]),
         )
-
-
-def guide_for(metric: Metric) -> Metric:
-    """The smooth metric by which members are chosen, raced and weighed.
-
-    Which rows fall on which side of a threshold is too noisy to choose by.
-    """
-    if metric.task == Task.CLASSIFICATION:
-        return metric_for(Task.CLASSIFICATION, "log_loss")
-    is_absolute = any(word in metric.name for word in ("mae", "mape", "absolute"))
-    return metric_for(Task.REGRESSION, "mae" if is_absolute else "rmse")

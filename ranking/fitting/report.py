@@ -42,6 +42,9 @@ class FitReport:
     residuals: tuple[tuple[float, float], ...] = ()  # predicted, actual
     notes: tuple[str, ...] = ()
     protocol: str = ""  # of the folds behind the scores
+    baseline: float | None = None  # the score of the best constant guess
+    scored_on: str = "new rows"  # or what they are like, such as "later rows"
+    random_score: float | None = None  # on random folds, where `score` is that of harder ones
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:

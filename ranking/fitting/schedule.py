@@ -23,11 +23,12 @@ class Schedule:
     share_of_rows: float
     blending: float = 0.0  # seconds kept back to choose the mixture
     refitting: float = 0.0  # and to fit its members on all the rows
+    share: float = 1.0  # of the budget, where another search is to follow
 
     @property
     def deadline(self) -> float:
         """When the search must end."""
-        seconds = self.budget.seconds
+        seconds = self.share * self.budget.seconds
         return _SEARCH_SHARE * seconds - min(self.blending + self.refitting, seconds / 3)
 
     def deadline_for(self, candidate: Candidate) -> float:

@@ -1,80 +1,72 @@
-"""Scores of out-of-fold predictions: a model's, its leaderboard's, and a knowledge base's."""
+"""A score from out-of-fold predictions, and the interval in which new rows should fall."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from ranking.fitting.mixture import HeldOut
 from ranking.fitting.objective import Objective
-from ranking.fitting.report import MEMBER_TAG, LeaderboardRow
-from ranking.fitting.search import Search
-from ranking.fitting.trial import RUNNING
 from ranking.results.noise import CONFIDENCE, margin
-from ranking.results.result import Result
-from ranking.runner.run import Run
-
-Estimate = tuple[float | None, float | None, float | None]  # a score, and its low and high bounds
+from ranking.runner.cross_fit import FoldData
 
 _FEWEST_FOLDS = 3  # whose spread says something
-_RESAMPLES = 60
+_RESAMPLES, _RESAMPLED_ROWS = 60, 20_000
+_MEANS_OF_ROWS = ("accuracy", "log_loss", "brier")  # any fold gives these, even with one class
+
+
+class Estimate(NamedTuple):
+    score: float | None = None
+    low: float | None = None
+    high: float | None = None
+    folds: tuple[float, ...] = ()  # their scores, unless some fold cannot give one
 
 
 def estimate(
     held: HeldOut, output: np.ndarray, decided: np.ndarray | None, objective: Objective
 ) -> Estimate:
-    """The mean score of the folds, with its interval: from their spread, or else from the rows'."""
+    """The mean over the folds. If some fold cannot give the metric, it is of all rows at once."""
 
     def score(rows: np.ndarray) -> float:
         weights = None if held.weights is None else held.weights[rows]
         chosen = None if decided is None else decided[rows]
         return objective.score(held.truth[rows], output[rows], weights, chosen)
 
-    folds = [np.flatnonzero(held.fold == fold) for fold in np.unique(held.fold)]
-    if not (scores := list(filter(np.isfinite, map(score, folds)))):
-        return None, None, None
-    mean, metric = float(np.mean(scores)), objective.metric
-    if len(scores) >= _FEWEST_FOLDS:
-        half = margin(scores) or 0.0
-    else:
-        random, count = np.random.default_rng(0), len(output)
-        resampled = [
-            score(random.integers(count, size=min(count, 5000))) for _ in range(_RESAMPLES)
-        ]
-        spread = np.nanquantile(np.abs(np.subtract(resampled, mean)), CONFIDENCE)
-        half = float(np.nan_to_num(spread)) * min(1, 5000 / count) ** 0.5
+    folds = [held.fold == fold for fold in np.unique(held.fold)]
+    scores = spread = tuple(map(score, folds))
+    lacks_a_class = output.shape[1:] == (2,) and not all(np.ptp(held.truth[f]) for f in folds)
+    value, metric, count = float(np.mean(scores)), objective.metric, len(folds)
+    if not np.isfinite(value) or (lacks_a_class and metric.name not in _MEANS_OF_ROWS):
+        if not np.isfinite(value := score(np.arange(len(output)))):
+            return Estimate()
+        # The jackknife's pseudo-values stand in for the folds' scores.
+        scores, spread = (), tuple(count * value - (count - 1) * score(~f) for f in folds)
+    half = (count >= _FEWEST_FOLDS and margin(spread)) or 0.0
+    if held.is_forward:
+        # The next period is one more draw, and not the mean of many: t·s·√(1 + 1/k).
+        half *= np.sqrt((1 + 1 / count) / (1 / count + 1 / max(count - 1, 1)))
+    if not half > 0:
+        half = _resampled_margin(score, len(output), value)
     least = -np.inf if metric.minimum is None else metric.minimum
     most = np.inf if metric.maximum is None else metric.maximum
-    return mean, max(mean - half, least), min(mean + half, most)
+    return Estimate(value, float(max(value - half, least)), float(min(value + half, most)), scores)
 
 
-def leaderboard(search: Search, shares: Mapping[str, float]) -> tuple[LeaderboardRow, ...]:
-    objective, held, rows = search.objective, search.held_out(), []
-    for trial in (each for each in search.trials if each.status != RUNNING):
-        output = held.outputs.get(trial.name)
-        found = (None, None, None) if output is None else estimate(held, output, None, objective)
-        facts = (round(trial.seconds, 3), shares.get(trial.name, 0.0), str(trial.status))
-        rows.append(LeaderboardRow(trial.name, *found, *facts, trial.note))
-    return tuple(sorted(rows, key=lambda r: (r.score is None, -objective.sign * (r.score or 0))))
+def baseline(data: FoldData, objective: Objective) -> float | None:
+    """The score of the best constant guess, made anew from each fold's training rows."""
+    held, target, weights = HeldOut.of(data, {}), data.table.target, data.weights
+    guesses = [
+        objective.constant(
+            target[r], None if weights is None else weights[r], len(data.table.classes)
+        )
+        for r, _ in data.splitter.folds
+    ]
+    outputs, decided = (np.array(each)[held.fold] for each in zip(*guesses, strict=True))
+    return estimate(held, outputs, decided, objective).score
 
 
-def results(search: Search, shares: Mapping[str, float]) -> Iterator[Result]:
-    """What `verify` would give for each finished trial. Their dataset is unnamed.
-
-    A weighted score answers another question than the dataset's other results, so there are none.
-    """
-    data, objective = search.data, search.objective
-    for trial in search.finished.values() if data.weights is None else ():
-        if (found := trial.out_of_fold) is None or trial.is_cut or trial.is_flattered(data):
-            continue
-        made = Run.of(trial.name, found).results("", search.table.task, data.splitter.protocol)
-        if objective.scorer is not None:
-            folds = [found.fold == fold for fold in np.unique(found.fold)]
-            scores = tuple(objective.score(found.truth[f], found.predictions[f]) for f in folds)
-            if np.isfinite(scores).all():
-                mean = float(np.mean(scores))
-                made.append(
-                    replace(made[0], metric=objective.metric.name, value=mean, folds=scores)
-                )
-        tags = (MEMBER_TAG,) if trial.name in shares else ()
-        yield from (replace(each, params=trial.candidate.params, tags=tags) for each in made)
+def _resampled_margin(score: Callable[[np.ndarray], float], rows: int, value: float) -> float:
+    random, size = np.random.default_rng(0), min(rows, _RESAMPLED_ROWS)
+    resampled = np.array([score(random.integers(rows, size=size)) for _ in range(_RESAMPLES)])
+    errors = np.abs(resampled[np.isfinite(resampled)] - value)
+    return float(np.quantile(errors, CONFIDENCE) * np.sqrt(size / rows)) if len(errors) else 0.0

@@ -15,7 +15,7 @@ from ranking.fitting.mixture import HeldOut, is_hopeless, weigh
 from ranking.fitting.objective import Objective
 from ranking.fitting.plan import Plan, last_resorts
 from ranking.fitting.report import DROPPED
-from ranking.fitting.schedule import Schedule, sample_size
+from ranking.fitting.schedule import Schedule
 from ranking.fitting.storage import obstacle_to_saving
 from ranking.fitting.training_data import TrainingData
 from ranking.fitting.trial import RUNNING, Candidate, SearchTrial
@@ -39,10 +39,12 @@ class Search:
         seed: int,
         watch: Callable[["Search", str], None],
         cache: FitCache,
+        rows: int | None,
     ) -> None:
+        """`rows` is the size of the sample to learn from, if not from all."""
         self.table = table = training.table
         self.objective, self.budget, self.seed = objective, budget, seed
-        self.rows = sample_size(table, budget)
+        self.rows = rows
         self.data = FoldData(table, folds_of(table, seed, self.rows), training.weights)
         self.folds_dealt = len(self.data.splitter.folds)
         cells = (self.rows or table.rows) * table.features.shape[1]

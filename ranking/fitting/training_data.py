@@ -9,8 +9,10 @@ import pandas as pd
 
 from ranking.fitting.settings import FitSettings
 from ranking.runner.run import EVERY_ROW
+from ranking.runner.split_choice import with_split
 from ranking.tables import ReadOptions, Table, read_table
 from ranking.tables.columns.names import find_column
+from ranking.tables.split import Split
 from ranking.vocabulary.errors import InputError
 
 
@@ -23,22 +25,23 @@ class TrainingData:
 
 
 def read_training_data(
-    source: Any, options: ReadOptions, settings: FitSettings, name: str | None = None
+    source: Any,
+    options: ReadOptions,
+    settings: FitSettings,
+    name: str | None = None,
+    split: Split | None = None,
 ) -> TrainingData:
-    """`source` is a frame or a file's path, and `name` what the user calls a file that was sent."""
-    read, weights = (
-        partial(read_table, source, name=name, max_rows=EVERY_ROW),
-        settings.sample_weight,
-    )
+    """`source` is a frame or a file's path. `name` and `split` are those of a stored dataset."""
+    read, weights = partial(read_table, name=name, max_rows=EVERY_ROW), settings.sample_weight
     if isinstance(weights, str):
-        table = read(replace(options, column_types={**options.column_types, weights: "numeric"}))
-        return _with_weight_column(table, _row_ids(source, table), weights)
-    data = TrainingData(table := read(options), _row_ids(source, table))
-    if weights is None:
-        return data
-    return replace(
-        data, weights=_checked(_of_kept_rows(weights, table)), weights_code="sample_weight"
-    )
+        options = replace(options, column_types={**options.column_types, weights: "numeric"})
+    data = TrainingData(table := read(source, options), _row_ids(source, table))
+    if isinstance(weights, str):
+        data = _with_weight_column(table, data.row_ids, weights)
+    elif weights is not None:
+        weights = _checked(_of_kept_rows(weights, table))
+        data = replace(data, weights=weights, weights_code="sample_weight")
+    return replace(data, table=with_split(data.table, split))
 
 
 def _row_ids(source: Any, table: Table) -> np.ndarray:

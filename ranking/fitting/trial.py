@@ -16,7 +16,7 @@ class Candidate:
     name: str
     family: str
     recipe: Recipe
-    params: str = ""
+    params: str | None = ""  # as its results are stored. None: no parameters could rebuild it
     is_teams: bool = False  # not the catalogue's, so nothing is known of how it behaves
     advised_as: str = ""  # the name under which the advice knows it
     seconds: float = 0.0  # expected, for all the folds on one core

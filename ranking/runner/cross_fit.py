@@ -38,8 +38,8 @@ class FoldData:
     _prepared: dict[tuple[Columns, int | None], Any] = field(default_factory=dict, init=False)
 
     def stops_on_held_rows(self, recipe: Recipe) -> bool:
-        """A booster then sets no rows of its own aside. In time, they would be its future."""
-        return recipe.abilities.early_stopping and not self.splitter.is_forward
+        """Only where the folds' models will be the model. Else it sets rows of its own aside."""
+        return recipe.abilities.early_stopping and self.splitter.is_bagging
 
     def fit(self, task: FoldTask, should_stop: Callable[[], bool] = bool) -> FoldFit:
         recipe, classes = task.recipe, len(self.table.classes)

@@ -25,6 +25,12 @@ def bagging_folds(index: pd.Index, y: np.ndarray, seed: int, rows: int | None) -
     return deal_folds(y, groups, sample_of(len(y), rows, seed), FOLDS, SEED + seed)
 
 
+def copy_groups(features: pd.DataFrame) -> pd.Index:
+    """A number for each row, the same for its copies. As an index, it keeps them in one fold."""
+    digests = pd.util.hash_pandas_object(features, index=False)
+    return pd.Index(pd.factorize(digests)[0], name="group")
+
+
 def sample_of(count: int, size: int | None, seed: int = 0) -> np.ndarray:
     return np.sort(np.random.default_rng(seed).permutation(count)[:size])
 
@@ -44,8 +50,8 @@ def deal_folds(y: np.ndarray, groups: Any, rows: np.ndarray, count: int, seed: i
 def forward_folds(times: np.ndarray, count: int) -> Iterator[Fold]:
     """Rows of one moment stay together. A row with no time counts as the earliest."""
     moments, moment = np.unique(np.nan_to_num(times, nan=-np.inf), return_inverse=True)
-    if len(moments) < 3:
-        raise InputError("The time column has fewer than 3 values. Name another one, or none.")
+    if len(moments) < 2:
+        raise InputError("The time column has a single value. Name another one, or none.")
     count = min(count, len(moments) - 1)
     span = len(moments) // (count + 1)
     for start in range(len(moments) - count * span, len(moments), span):

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from ranking.catalogue.parts.early_stopping import EarlyStopping
+from ranking.catalogue.parts.rescaling import Rescaled, safe_scale
 from ranking.catalogue.parts.weights import weight_keywords
 
 
@@ -13,6 +15,9 @@ def fitted_copy(model: Any, X: Any, y: np.ndarray, weights: Any, **more: Any) ->
     model = deepcopy(model)  # `clone` refuses a CatBoost with a list among its settings
     unseeded = [k for k, v in model.get_params().items() if "random_state" in k and v is None]
     model.set_params(**dict.fromkeys(unseeded, 0))
+    # A booster of ours scales the target itself.
+    if y.dtype.kind == "f" and safe_scale(y) != (0, 1) and not isinstance(model, EarlyStopping):
+        model = Rescaled(model)
     model.fit(X, y, **weight_keywords(model, weights), **more)
     return model
 

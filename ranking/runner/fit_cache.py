@@ -26,7 +26,9 @@ class FitCache:
 
 def data_key(table: Table, splitter: Splitter, weights: np.ndarray | None = None) -> str:
     cells = pd.util.hash_pandas_object(table.features).to_numpy()
-    digest = hashlib.sha256(repr((list(table.features), table.classes)).encode())
+    digest = hashlib.sha256(
+        repr((list(table.features), table.classes, splitter.is_bagging)).encode()
+    )
     for array in (
         cells,
         table.target,

@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from ranking.runner.dealing import FOLDS, SEED, Fold, deal_folds, forward_folds, sample_of
 from ranking.runner.run import PROTOCOL
+from ranking.tables.cells.parser import as_floats
+from ranking.tables.split import Split
 from ranking.tables.table import Table
 from ranking.vocabulary.errors import InputError
 
@@ -21,6 +24,7 @@ class Splitter:
     protocol: str
     folds: tuple[Fold, ...]
     is_forward: bool = False  # each fold is later than the one before
+    is_bagging: bool = False  # these are the folds whose boosters a model averages
 
     def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[Fold]:
         needed = 1 + self.every_row().max()
@@ -63,17 +67,38 @@ class Splitter:
 
 def protocol_of(table: Table) -> str:
     """Scores share a protocol only if they share their folds."""
+    split = table.layout.split or Split()
     name = PROTOCOL if table.rows <= SMALL_TABLE else f"{PROTOCOL}{FOLDS}"
-    if table.times is not None:
+    if table.times is not None or split.goes_forward:
         return f"{name}-time"
-    return name if table.groups is None else f"{name}-group"
+    if table.groups is not None or split.kind == "entity":
+        return f"{name}-group"
+    return f"{name}-copies" if split.copies else name
 
 
 def folds_of(table: Table, seed: int = 0, rows: int | None = None) -> Splitter:
     """The protocol's folds of a whole table. Another seed, or a sample, has a longer name."""
+    split, keyed = table.layout.split or Split(), table
+    if split.goes_forward:
+        keyed = replace(table, times=times_by(table, split.column))
+    elif split.kind == "entity":
+        keyed = replace(table, groups=groups_by(table, split.column))
+    elif split.copies:
+        keyed = replace(table, groups=table.features.index.to_numpy())
+    folds = make_folds(keyed, sample_of(len(table.target), rows, seed), FOLDS, SEED + seed)
     words = [protocol_of(table), seed and f"seed{seed}", rows and f"{rows}rows"]
-    folds = make_folds(table, sample_of(len(table.target), rows, seed), FOLDS, SEED + seed)
-    return Splitter("-".join(filter(None, words)), tuple(folds), table.times is not None)
+    is_forward, protocol = keyed.times is not None, "-".join(filter(None, words))
+    return Splitter(protocol, tuple(folds), is_forward, not (is_forward or split.is_cautious))
+
+
+def times_by(table: Table, column: str) -> np.ndarray:
+    return as_floats(table.features[column].to_numpy())
+
+
+def groups_by(table: Table, column: str) -> np.ndarray:
+    """A row with a gap there is a group of its own."""
+    codes = pd.factorize(table.features[column])[0]
+    return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
 
 
 def splitter_for(table: Table) -> Splitter:

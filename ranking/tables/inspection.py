@@ -1,5 +1,6 @@
 """How a file is read, for a user to check before anything is computed from it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import pyarrow.compute as pc
@@ -8,7 +9,7 @@ from ranking.tables.columns.suggestion import suggest_target
 from ranking.tables.formats import Readable, open_table
 from ranking.tables.read import build_table, examine
 from ranking.tables.scan.rows import Rows, as_text
-from ranking.tables.table import Column, ReadOptions
+from ranking.tables.table import Column, ReadOptions, Table
 from ranking.vocabulary.limits import Limits
 from ranking.vocabulary.tasks import Task
 
@@ -27,6 +28,7 @@ class Inspection:
     suggested_target: str | None  # None if no column stands out
     classes: tuple[str, ...] = ()
     partial: bool = False  # only the first rows were read
+    folds: str = ""  # why they will not be plainly shuffled
 
 
 def inspect_table(
@@ -36,6 +38,7 @@ def inspect_table(
     name: str | None = None,
     limits: Limits | None = None,
     head: int | None = None,
+    with_split: Callable[[Table], Table] = lambda table: table,
 ) -> Inspection:
     """Like `read_table`, with the same refusals, but the target may be left out.
 
@@ -61,4 +64,5 @@ def inspect_table(
         else suggest_target(found.columns, found.survey.sample),
         classes=table.classes if table else (),
         partial=found.rows.cut_short,
+        folds=str(with_split(table).layout.split or "") if table else "",
     )

@@ -10,6 +10,7 @@ from ranking.tables.cells import parser
 from ranking.tables.cells.dates import AsDate
 from ranking.tables.cells.numbers import AsFlag, AsNumber, AsSeconds
 from ranking.tables.cells.spelling import AsCode, AsLevel, AsText, Spelling
+from ranking.tables.split import Split
 from ranking.tables.summary import ColumnSummary, summarise
 from ranking.vocabulary.errors import InputError
 
@@ -41,6 +42,7 @@ class Layout:
     written_labels: tuple[tuple[str, str], ...] = ()
     summaries: Mapping[str, ColumnSummary] = field(default_factory=dict)  # of the features
     reader_version: int = 1
+    split: Split | None = None  # until it is chosen, folds are shuffled
 
     @property
     def numbers(self) -> tuple[str, ...]:
@@ -99,7 +101,7 @@ class Layout:
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         known = {f.name: _from_json(stored[f.name]) for f in fields(cls) if f.name in stored}
         known |= {key: dict(known.get(key, ())) for key in ("features", "summaries")}
-        return cls(**known)
+        return cls(**known | {"split": (split := known.get("split")) and Split(*split)})
 
     def _read_as(self, *kinds: type) -> tuple[str, ...]:
         return tuple(name for name, how in self.features.items() if type(how) in kinds)

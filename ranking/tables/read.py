@@ -24,6 +24,7 @@ from ranking.tables.scan.census import Census, hashes
 from ranking.tables.scan.reservoir import Reservoir
 from ranking.tables.scan.rows import Rows
 from ranking.tables.scan.survey import Survey, survey
+from ranking.tables.split import Split, asked_split
 from ranking.tables.summary import summarise
 from ranking.tables.table import Column, ColumnType, Layout, ReadOptions, Table
 from ranking.vocabulary.errors import InputError
@@ -45,6 +46,7 @@ class Findings:
     target: Target | None
     time_column: str | None
     group_column: str | None
+    split: Split | None
     kept: Reservoir  # of the rows that have a target
     censuses: Mapping[str, Census]
     columns: tuple[Column, ...]
@@ -76,6 +78,7 @@ def read_table(
 def examine(rows: Rows, options: ReadOptions, max_rows: int | None, limits: Limits) -> Findings:
     raw = rows.raw
     name, time_column, group_column = roles.find_roles(rows, options)
+    split = asked_split(options.split, time_column or group_column)
     usual_size = int(np.clip(_MAX_CELLS // len(raw.names), _FEWEST_KEPT, MAX_ROWS))
     options = replace(options, target=name, task=Task.parse(options.task) if options.task else None)
     first, chosen, spellings, notes = _first_pass(rows, options, usual_size, limits)
@@ -98,7 +101,9 @@ def examine(rows: Rows, options: ReadOptions, max_rows: int | None, limits: Limi
     if dropped := first.rows - kept.seen - len(rows.totals):
         notes.append(f"Dropped {counted(dropped, 'row')} with no target.")
     told = (*raw.notes, *notes, *types.column_warnings(columns, censuses))
-    return Findings(rows, first, target, time_column, group_column, kept, censuses, columns, told)
+    return Findings(
+        rows, first, target, time_column, group_column, split, kept, censuses, columns, told
+    )
 
 
 def build_table(found: Findings, file: str) -> Table:
@@ -250,6 +255,7 @@ def _layout(found: Findings, target: Target, sample: pa.RecordBatch, file: str) 
         written_labels=target.written_labels(raw.untyped),
         totals=found.rows.totals,
         reader_version=target.reader_version,
+        split=found.split,
     )
 
 

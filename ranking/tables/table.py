@@ -34,6 +34,7 @@ class ReadOptions:
     positive_class: str | None = None
     time_column: str | None = None
     group_column: str | None = None
+    split: str | None = None  # "random" overrules the choice of a harder one
     delimiter: str | None = None
     encoding: str | None = None
     header: bool | None = None

@@ -1,5 +1,6 @@
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -38,12 +39,12 @@ def build(person, dataset, **asked):
 
 
 def test_a_job_builds_a_model_to_download_and_stores_its_members_scores(owner, table):
-    fit = build(owner, table, metric="mcc")
-    assert (fit["state"], fit["error"], fit["report"]["metric"]) == ("ready", "", "mcc")
+    fit = build(owner, table, metric="brier")
+    assert (fit["state"], fit["error"], fit["report"]["metric"]) == ("ready", "", "brier")
     content = owner.get(f"fits/{fit['id']}/file/").getvalue()
     assert len(content) == fit["file_size"]
     assert storage.load(io.BytesIO(content)).code == owner.get(f"fits/{fit['id']}/code/").text
-    (stored,) = owner.list("evaluations/", dataset=table, metric="mcc")
+    (stored,) = owner.list("evaluations/", dataset=table, metric="brier")
     leader = fit["report"]["leaderboard"][0]
     assert (stored["algorithm"], stored["value"]) == (leader["algorithm"], leader["score"])
 
@@ -136,6 +137,20 @@ def test_fit_and_verify_share_a_leaderboard_and_repeat_no_run(owner, table, monk
     settings.FIT_CACHE_BYTES = newest.size + oldest.size - 1
     build(owner, table, budget=3600, metric="f1")
     assert list(CachedFit.objects.all()) == [newest]
+
+
+def test_a_dated_table_with_a_rare_class_gets_forward_folds_and_a_metric_to_suit(owner):
+    days = pd.date_range("2024-01-01", periods=120).strftime("%Y-%m-%d")
+    frame = pd.DataFrame({"day": days, "a": np.arange(120) % 10 / 7})
+    content = frame.assign(label=frame.a > 1.2).to_csv(index=False).encode()
+    table = owner.add_table(content=content)
+    run_jobs("profile")
+    fit = build(owner, table)
+    assert fit["metric"] == fit["report"]["metric"] == "balanced_accuracy"
+    assert fit["report"]["protocol"].startswith("autogrd-cv-time")
+    expect(owner.patch(f"datasets/{table}/", {"split": "random"}), 200)
+    run_jobs("profile")
+    assert build(owner, table)["report"]["scored_on"] == "new rows"
 
 
 @pytest.mark.parametrize(

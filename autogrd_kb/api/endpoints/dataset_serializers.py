@@ -13,6 +13,7 @@ from autogrd_kb.datasets.models import NAME_LENGTH, TASKS, Dataset, Visibility
 from autogrd_kb.datasets.privacy import privacy_warnings
 from autogrd_kb.jobs.models import Job, JobKind
 from ranking.tables import Column, ColumnType
+from ranking.tables.split import SPLITS
 
 
 class DatasetSerializer(serializers.ModelSerializer):
@@ -111,6 +112,9 @@ class DatasetChangeSerializer(DetailsChangeSerializer):
     positive_class = _optional_text()
     time_column = _optional_text()
     group_column = _optional_text()
+    split = serializers.ChoiceField(
+        SPLITS, required=False, allow_null=True, help_text="`random` always shuffles the folds."
+    )
     delimiter = _optional_text(trim_whitespace=False)
     encoding = _optional_text()
     header = serializers.BooleanField(required=False, allow_null=True)

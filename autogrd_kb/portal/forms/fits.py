@@ -9,10 +9,11 @@ from autogrd_kb.evaluations.models import Metric
 from autogrd_kb.fits.builds import DEFAULT_BUDGET, MAX_BUDGET
 from autogrd_kb.portal.forms.queries import choice
 from ranking.tables import ColumnType
+from ranking.vocabulary.metrics import DEFAULT_METRICS
 
 
 class FitForm(forms.Form):
-    metric = forms.ChoiceField(help_text="What the model should be best at.")
+    metric = forms.ChoiceField(required=False, help_text="What the model should be best at.")
     budget = forms.FloatField(
         label="Budget, in seconds",
         initial=DEFAULT_BUDGET,
@@ -22,9 +23,12 @@ class FitForm(forms.Form):
     )
 
     def __init__(self, data: Any, dataset: Dataset, metric: Metric) -> None:
-        super().__init__(data or None, initial={"metric": metric.name})
+        chosen = "" if metric.name in DEFAULT_METRICS.values() else metric.name
+        super().__init__(data or None, initial={"metric": chosen})
         field: Any = self.fields["metric"]
-        field.choices = [(m.name, m.label) for m in Metric.objects.filter(task=dataset.task)]
+        usual = "Accuracy, balanced if a class is rare" if dataset.classes else "RMSE"
+        metrics = Metric.objects.filter(task=dataset.task)
+        field.choices = [("", f"Automatic: {usual}"), *((m.name, m.label) for m in metrics)]
         numbers = [c["name"] for c in dataset.columns if c["type"] == ColumnType.NUMERIC]
         self.fields["weight_column"] = choice(
             "Row weights",

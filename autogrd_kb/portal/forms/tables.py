@@ -152,6 +152,12 @@ class ReadingForm(CellsForm):
     positive_class = _name("Positive class", "For ROC AUC and average precision.")
     time_column = _name("Time column", "Folds will follow its order.")
     group_column = _name("Group column", "Its groups stay within one fold.")
+    split = choice(
+        "Folds",
+        [("random", "Always shuffled")],
+        DETECT,
+        help_text="Dated or repeated rows get folds whose scores hold on new rows.",
+    )
     classes_of = forms.CharField(required=False, strip=False, widget=forms.HiddenInput)
 
     columns: list[ColumnRow]

@@ -41,8 +41,9 @@ class Boosting(EarlyStopping):
         n_jobs: int = 1,
         random_state: int = 0,
         validation_fraction: float | None = None,
+        loss_parameter: float | None = None,
     ) -> None:
-        self.validation_fraction = validation_fraction
+        self.validation_fraction, self.loss_parameter = validation_fraction, loss_parameter
         self.rounds, self.patience, self.learning_rate = rounds, patience, learning_rate
         self.num_leaves, self.min_child_samples = num_leaves, min_child_samples
         self.subsample = subsample
@@ -51,7 +52,7 @@ class Boosting(EarlyStopping):
         self.n_jobs, self.random_state = n_jobs, random_state
 
     def _boost(self, train: Any, held: Any, should_stop: Any, classes: int) -> Self:
-        ours = ("rounds", "patience", "loss", "validation_fraction")
+        ours = ("rounds", "patience", "loss", "loss_parameter", "validation_fraction")
         settings = {name: value for name, value in self.get_params().items() if name not in ours}
         if classes > 2:
             settings |= {"objective": "multiclass", "num_class": classes}
@@ -59,6 +60,12 @@ class Boosting(EarlyStopping):
             settings |= {"objective": "binary"}
         elif self.loss == "tweedie" and np.any(train[1]):
             settings |= {"objective": "tweedie", "tweedie_variance_power": 1.2, "metric": "l2"}
+        elif self.loss == "pinball":
+            settings |= {"objective": "quantile", "alpha": self.loss_parameter}
+        elif self.loss == "deviance" and np.any(train[1]):
+            power = min(self.loss_parameter or 1, 2)
+            name = {1.0: "poisson", 2.0: "gamma"}.get(power, "tweedie")
+            settings |= {"objective": name, "tweedie_variance_power": min(power, 1.99)}
         settings |= {
             "min_child_samples": min(self.min_child_samples, 1 + len(train[1]) // 20),
             "subsample_freq": int(len(train[1]) > 20),
@@ -81,7 +88,7 @@ class Boosting(EarlyStopping):
             waited += 1
             if not booster.update() or not curve:  # else it found no split, and added no tree
                 curve.append(booster.eval_valid()[0][2] if watched else -len(curve))
-                if len(curve) == 1 or curve[-1] < curve[best] - 2e-5 * curve[0]:
+                if len(curve) == 1 or curve[-1] < curve[best] - 2e-5 * abs(curve[0]):
                     best, waited = len(curve) - 1, 0
             if should_stop and should_stop():
                 break

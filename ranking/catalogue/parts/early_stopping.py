@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from ranking.catalogue.parts.features import inner_folds
+from ranking.catalogue.parts.rescaling import safe_scale
 
 
 class EarlyStopping(BaseEstimator):
@@ -16,7 +17,10 @@ class EarlyStopping(BaseEstimator):
     It leaves `curve_`, the held loss after each round, and `rounds_`, how many of them predict.
     """
 
-    loss = "plain"  # or "balanced" for classes, or "tweedie" for amounts and counts
+    # Or "balanced" for classes. For a quantity: "tweedie" for amounts and counts, "squared_log",
+    # "pinball" at the quantile `loss_parameter`, or the Tweedie "deviance" of that power.
+    loss = "plain"
+    loss_parameter: float | None = None
     validation_fraction: float | None = None
 
     def _split(self, X: Any, y: Any, weights: Any, held: Any) -> tuple[Any, Any]:
@@ -26,7 +30,8 @@ class EarlyStopping(BaseEstimator):
             return (X, y, weights), held
         has_groups = isinstance(X, pd.DataFrame) and X.index.name == "group"
         strata = y if y.dtype.kind == "f" else pd.factorize(y)[0]
-        count = round(1 / self.validation_fraction)
+        # On few rows, up to a fifth: a handful would stop it by chance.
+        count = min(round(1 / self.validation_fraction), max(5, len(y) // 100))
         stopping = inner_folds(X.index if has_groups else pd.RangeIndex(len(y)), strata, count)[0][
             1
         ]
@@ -77,16 +82,22 @@ class EarlyStoppingRegressor(RegressorMixin, EarlyStopping):
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, held: Any = None, should_stop: Any = None
     ) -> Self:
-        y = np.asarray(y, float)
-        tweedie = self.loss == "tweedie"
-        # Boosters hold the target in float32, and the Tweedie loss needs one that is not negative.
-        self.origin_, self.unit_ = min(y.min(), 0) if tweedie else y.mean(), y.std() or 1.0
+        values, is_positive = self._linked(y), self.loss in ("tweedie", "deviance")
+        # Boosters hold the target in float32, and a Tweedie loss needs one that is not negative.
+        self.origin_ = min(values.min(), 0) if is_positive else values.mean()
+        if self.loss == "tweedie":
+            self.origin_ = safe_scale(values)[0] or self.origin_
+        self.unit_ = values.std() or 1.0
 
         def scaled(X: Any, y: Any, weights: Any) -> tuple[Any, ...]:
-            return X, (np.asarray(y, float) - self.origin_) / self.unit_, weights
+            return X, (self._linked(y) - self.origin_) / self.unit_, weights
 
-        train, held = self._split(X, y, sample_weight, held)
+        train, held = self._split(X, np.asarray(y, float), sample_weight, held)
         return self._boost(scaled(*train), held and scaled(*held), should_stop, 0)
 
     def predict(self, X: Any) -> np.ndarray:
-        return self.origin_ + self.unit_ * self._output(X)
+        values = self.origin_ + self.unit_ * self._output(X)
+        return np.expm1(values) if self.loss == "squared_log" else values
+
+    def _linked(self, y: Any) -> np.ndarray:
+        return np.log1p(y, dtype=float) if self.loss == "squared_log" else np.asarray(y, float)

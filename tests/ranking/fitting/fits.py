@@ -22,7 +22,8 @@ def customers(rows=400, seed=0):
         {
             "tenure": random.normal(size=rows).round(3),
             "plan": random.choice(["basic", "plus", "pro"], rows),
-            "joined": pd.Timestamp("2021-01-01") + pd.to_timedelta(np.arange(rows), "D"),
+            "joined": pd.Timestamp("2021-01-01")
+            + pd.to_timedelta(np.arange(rows) * 37 % rows, "D"),
             "noise": random.normal(size=rows).round(3),
         }
     )
@@ -58,6 +59,8 @@ class Expectations:
 
 
 def read(frame, target, settings=None, **options):
+    if "joined" in frame and not options.keys() & {"time_column", "group_column"}:
+        options.setdefault("split", "random")  # the choice of a split has tests of its own
     frame = frame.drop(columns=list({"left", "spend"}.intersection(frame) - {target}))
     return read_training_data(
         frame, ReadOptions(target=target, **options), settings or FitSettings()

@@ -209,12 +209,9 @@ def test_a_group_is_never_on_both_sides_of_a_fold():
     random = np.random.default_rng(0)
     shops = pd.DataFrame({"shop": range(60), "size": random.random(60), "y": [0, 1] * 30})
     frame = pd.concat([shops] * 6, ignore_index=True)
+    shuffled = fit(frame, "y", None, ["knn-close"], split="random")
     grouped = fit(frame, "y", None, ["knn-close"], group_column="shop")
-    assert (
-        grouped.predictor.report.score
-        < 0.7
-        < fit(frame, "y", None, ["knn-close"]).predictor.report.score
-    )
+    assert grouped.predictor.report.score < 0.7 < shuffled.predictor.report.score
 
 
 def test_weights_decide_between_rows_that_disagree():

@@ -1,0 +1,52 @@
+"""The trials' own scores: as a model's leaderboard, and as results for a knowledge base."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from ranking.fitting.mixture import tuned_scales
+from ranking.fitting.objective import decide
+from ranking.fitting.report import MEMBER_TAG, LeaderboardRow
+from ranking.fitting.scores import Estimate, estimate
+from ranking.fitting.search import Search
+from ranking.fitting.trial import RUNNING
+from ranking.results.result import Result
+from ranking.runner.run import Run
+
+
+def leaderboard(search: Search, shares: Mapping[str, float]) -> tuple[LeaderboardRow, ...]:
+    """Each has a threshold of its own, as the blend has: at 0.5, none finds a rare class."""
+    objective, held, rows = search.objective, search.held_out(), []
+    is_tuned = objective.of_labels and objective.metric.name != "accuracy"
+    for trial in (each for each in search.trials if each.status != RUNNING):
+        found = Estimate()
+        if (output := held.outputs.get(trial.name)) is not None:
+            few = held.thinned()
+            scales = tuned_scales(few.outputs[trial.name], few, objective) if is_tuned else 1.0
+            found = estimate(held, output, decide(output, scales), objective)
+        facts = (round(trial.seconds, 3), shares.get(trial.name, 0.0), str(trial.status))
+        rows.append(
+            LeaderboardRow(trial.name, found.score, found.low, found.high, *facts, trial.note)
+        )
+    return tuple(sorted(rows, key=lambda r: (r.score is None, -objective.sign * (r.score or 0))))
+
+
+def results(search: Search, shares: Mapping[str, float]) -> Iterator[Result]:
+    """What `verify` would give for each finished trial. Their dataset is unnamed.
+
+    A weighted score answers another question than the dataset's other results, so there are none.
+    """
+    data, objective = search.data, search.objective
+    for trial in search.finished.values() if data.weights is None else ():
+        found, params = trial.out_of_fold, trial.candidate.params
+        if found is None or params is None or trial.is_cut or trial.is_flattered(data):
+            continue
+        made = Run.of(trial.name, found).results("", search.table.task, data.splitter.protocol)
+        is_in_domain = (objective.bounded(found.predictions) == found.predictions).all()
+        if objective.scorer is not None and is_in_domain:
+            own = estimate(search.held_out(), found.predictions, None, objective)
+            scored = replace(
+                made[0], metric=objective.metric.name, value=own.score, folds=own.folds
+            )
+            made += [] if own.score is None else [scored]
+        tags = (MEMBER_TAG,) if trial.name in shares else ()
+        yield from (replace(each, params=params, tags=tags) for each in made)
