@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from ranking.results.scikit_learn import SCORED_BY_DEVIANCE
-from ranking.results.scores import Score
+from ranking.results.scores import ScoreDefinition
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.metrics import COMMON_METRICS, METRICS, Metric, find_metric, with_common
 
@@ -20,15 +20,15 @@ class Scorers:
         self._known = cache(lambda: with_common(registered()))
         self.find = cache(self._find)
 
-    def _find(self, name: str) -> Score | None:
+    def _find(self, name: str) -> ScoreDefinition | None:
         bare = name.removeprefix("neg_")
         spellings = (bare, bare.removesuffix("_score"))
         for metrics in (lambda: METRICS, self._known):
             if metric := next(filter(None, (find_metric(s, metrics()) for s in spellings)), None):
-                return Score(metric, negated=bare != name)
+                return ScoreDefinition(metric, negated=bare != name)
         return None
 
-    def of(self, scorer: Any, label: str | None, estimator: Any) -> Score | None:
+    def of(self, scorer: Any, label: str | None, estimator: Any) -> ScoreDefinition | None:
         """What `scoring=scorer` measures. The user calls it `label`, as `metric` or in a dict."""
         name = _default_scorer(estimator) if scorer is None else _scorer_name(scorer)
         measured, called = self.find(name) if name else None, self.find(label) if label else None
@@ -42,7 +42,9 @@ class Scorers:
             return None  # scikit-learn says what it is, and it is not what the label says
         return called and replace(called, negated=negated or called.negated)
 
-    def of_search(self, search: Any, estimator: Any, metric: str | None) -> dict[str, Score | None]:
+    def of_search(
+        self, search: Any, estimator: Any, metric: str | None
+    ) -> dict[str, ScoreDefinition | None]:
         """By the name in `cv_results_`. None for one that is not known."""
         scoring = search.scoring
         if "mean_test_score" not in search.cv_results_:

@@ -15,7 +15,7 @@ from autogrd.client.scorers import Scorers
 from ranking.results.codec import from_json, to_json
 from ranking.results.result import Result, Status
 from ranking.results.scikit_learn import halving_protocol
-from ranking.results.scores import Score
+from ranking.results.scores import ScoreDefinition
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.words import listed
 
@@ -214,7 +214,10 @@ def _search(
 
 
 def _wanted(
-    known: Mapping[str, Score | None], metric: str | None, scorers: Scorers, drop_unknown: bool
+    known: Mapping[str, ScoreDefinition | None],
+    metric: str | None,
+    scorers: Scorers,
+    drop_unknown: bool,
 ) -> list[str]:
     """The names of the scores to send."""
     if metric is not None:
@@ -232,7 +235,7 @@ def _wanted(
     return [name for name in known if name not in unknown]
 
 
-def _scored(result: Result, name: str, score: Score | None, value: Any) -> Result:
+def _scored(result: Result, name: str, score: ScoreDefinition | None, value: Any) -> Result:
     """A number stands as it is. Several are the folds of one run, as scikit-learn reports them."""
     try:
         if isinstance(value, str | bytes | bool):
@@ -256,7 +259,7 @@ def _scored(result: Result, name: str, score: Score | None, value: Any) -> Resul
     return replace(result, metric=name, value=fmean(folds), folds=kept)
 
 
-def _doubt_sign(score: Score, value: float) -> None:
+def _doubt_sign(score: ScoreDefinition, value: float) -> None:
     if score.restore(value, maximised=True) != value:
         name = score.metric.name
         warnings.warn(

@@ -9,7 +9,7 @@ from ranking.fitting.report import FitReport
 
 _SIDE, _MARGIN, _LINE = 200, 60, 20
 _LABEL_WIDTH, _LABEL_LENGTH = 150, 22
-_MOST_BARS = _MOST_CLASSES = 10
+_MAX_BARS = _MOST_CLASSES = 10
 _INK = "#3b7dd8"
 
 
@@ -46,7 +46,7 @@ def _text(x: float, y: float, words: str, anchor: str = "end") -> str:
 
 def _bars(values: Sequence[tuple[str, float]]) -> str:
     shapes, longest = [], max(values[0][1], 1e-300)
-    for place, (name, value) in enumerate(shown := values[:_MOST_BARS]):
+    for place, (name, value) in enumerate(shown := values[:_MAX_BARS]):
         top, length = place * _LINE + 4, _SIDE * max(value, 0) / longest
         shapes += [
             _text(_LABEL_WIDTH - 6, top + 11, name[:_LABEL_LENGTH]),

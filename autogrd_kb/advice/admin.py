@@ -12,7 +12,7 @@ from autogrd_kb.advice.serving import pin, retrain_models, unpin
 from autogrd_kb.advice.verification import fill_in
 from autogrd_kb.datasets.revisions import retrain
 from autogrd_kb.evaluations.admin import AliasesForm
-from autogrd_kb.evaluations.algorithms import Algorithms
+from autogrd_kb.evaluations.algorithms import AlgorithmIndex
 from autogrd_kb.evaluations.models import Algorithm, Family
 from ranking.vocabulary.tasks import Task
 
@@ -25,7 +25,7 @@ class AlgorithmForm(AliasesForm):
         return family
 
     def clean_aliases(self) -> list[str]:
-        aliases, known = super().clean_aliases(), Algorithms(Task(self.instance.task))
+        aliases, known = super().clean_aliases(), AlgorithmIndex(Task(self.instance.task))
         for alias in aliases:
             if (other := known.find(alias, self.instance.dataset_id)) and other != self.instance:
                 raise forms.ValidationError(f"{alias!r} already stands for {other}.")

@@ -10,7 +10,7 @@ from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.datasets.models import Dataset, DatasetQuerySet, DatasetStatus, Origin
 from autogrd_kb.evaluations.boards import read_boards
-from autogrd_kb.evaluations.champions import Champion, history_of, title_holder
+from autogrd_kb.evaluations.champions import BestResult, history_of, title_holder
 from autogrd_kb.evaluations.models import Metric, StoredStanding
 from ranking.advice.relatives import MAX_RELATIVES, Relative, is_close
 from ranking.profiles.profile import Profile
@@ -70,7 +70,7 @@ def relatives_of(dataset: Dataset, among: DatasetQuerySet) -> list[Dataset]:
 
 def champion_of_relatives(
     user: User | None, dataset: Dataset, metric: str | None = None
-) -> Champion | None:
+) -> BestResult | None:
     relatives = relatives_of(dataset, Dataset.objects.visible_to(user))
     return title_holder(history_of([dataset, *relatives], metric))
 

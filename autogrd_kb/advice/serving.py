@@ -14,7 +14,7 @@ from autogrd_kb.advice.models import MetaRule, Split, TrainedModel
 from autogrd_kb.datasets.revisions import retrain, retrain_everything
 from autogrd_kb.evaluations.models import Metric
 from autogrd_kb.jobs.models import Job
-from ranking.advice.model import Model
+from ranking.advice.model import RankingModel
 from ranking.vocabulary.errors import InputError
 
 _RULE_FIELDS = [f.name for f in MetaRule._meta.fields if f.name not in ("id", "split")]
@@ -28,7 +28,12 @@ def newest_sound(metric: Metric) -> TrainedModel | None:
 
 @transaction.atomic
 def install(
-    metric: Metric, model: Model, *, revision: int, artefact: bytes | None = None, **facts: Any
+    metric: Metric,
+    model: RankingModel,
+    *,
+    revision: int,
+    artefact: bytes | None = None,
+    **facts: Any,
 ) -> TrainedModel | None:
     """Store a model and, unless another is pinned, serve it.
 
@@ -110,7 +115,7 @@ def _serve(metric: Metric, model: TrainedModel | None, *, pinned: bool = False) 
         model.save(update_fields=["served", "pinned"])
 
 
-def _store_hierarchy(stored: TrainedModel, model: Model) -> None:
+def _store_hierarchy(stored: TrainedModel, model: RankingModel) -> None:
     splits = Split.objects.bulk_create(
         Split(model=stored, position=position, left=list(split.left), right=list(split.right))
         for position, split in enumerate(model.splits)

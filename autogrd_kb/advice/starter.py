@@ -16,10 +16,10 @@ from autogrd_kb.advice.serving import install
 from autogrd_kb.advice.training import evidence_hash
 from autogrd_kb.datasets.models import Dataset, DatasetProfile, Origin
 from autogrd_kb.datasets.revisions import current_revision, retrain, retrain_everything
+from autogrd_kb.evaluations.derived import discard_pack
 from autogrd_kb.evaluations.models import Evaluation, Metric, Source
 from autogrd_kb.evaluations.store import store
-from autogrd_kb.evaluations.upkeep import discard_pack
-from ranking.advice.model import DamagedModel, Model
+from ranking.advice.model import DamagedModel, RankingModel
 from ranking.results.result import Result
 from ranking.starter.pack import FOLDER, Pack, PackTable, load_pack, model_path, pack_version
 from ranking.vocabulary.tasks import Task
@@ -123,7 +123,7 @@ def _serve_prebuilt_models(task: Task) -> None:
             continue
         artefact = model_path(metric.definition, FOLDER).read_bytes()
         try:
-            model = Model.from_bytes(artefact)
+            model = RankingModel.from_bytes(artefact)
         except DamagedModel as error:
             logger.error("The prebuilt %s model is replaced by training: %s", metric, error)
             up_to_date = False

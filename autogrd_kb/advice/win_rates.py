@@ -15,7 +15,7 @@ from autogrd_kb.advice.models import TrainedModel
 from autogrd_kb.datasets.models import Dataset, dataset_key
 from autogrd_kb.datasets.revisions import current_revision
 from autogrd_kb.evaluations.models import Metric
-from ranking.advice.model import Model
+from ranking.advice.model import RankingModel
 from ranking.profiles.profile import Profile
 
 TIE = 1e-12
@@ -66,7 +66,7 @@ class Segment:
 
 
 class WinRates:
-    def __init__(self, stored: TrainedModel, model: Model, level: str) -> None:
+    def __init__(self, stored: TrainedModel, model: RankingModel, level: str) -> None:
         self.stored, self.level, self._model = stored, level, model
         # A model, a pinned one above all, may know datasets since deleted or made private.
         shared = Dataset.objects.teaching().filter(task=stored.metric.task)
@@ -195,6 +195,6 @@ def win_rates(metric: Metric, level: str) -> WinRates | None:
 
 
 @lru_cache(maxsize=12)
-def _win_rates(stored: TrainedModel, model: Model, level: str, revision: int) -> WinRates:
+def _win_rates(stored: TrainedModel, model: RankingModel, level: str, revision: int) -> WinRates:
     """`revision` is only part of the cache's key."""
     return WinRates(stored, model, level)

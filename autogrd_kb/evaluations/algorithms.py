@@ -25,7 +25,7 @@ from ranking.vocabulary.limits import Limits
 from ranking.vocabulary.tasks import Task
 
 
-class Algorithms:
+class AlgorithmIndex:
     """One task's algorithms. A `scope` is a private dataset's id, or None for the team."""
 
     def __init__(self, task: Task, user: User | None = None) -> None:
@@ -100,7 +100,7 @@ def scope_of(dataset: Dataset) -> int | None:
 
 
 def algorithm_named(dataset: Dataset, name: str) -> Algorithm | None:
-    return Algorithms(Task(dataset.task)).find(name, scope_of(dataset))
+    return AlgorithmIndex(Task(dataset.task)).find(name, scope_of(dataset))
 
 
 def follow_visibility(dataset: Dataset, **kwargs: object) -> None:

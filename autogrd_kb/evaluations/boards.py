@@ -63,7 +63,7 @@ class LeaderboardRow:
 
 
 @dataclass(frozen=True)
-class Board:
+class Leaderboard:
     dataset: Dataset
     metric: Metric
     protocol: str
@@ -142,14 +142,14 @@ def boards_of(dataset: int, metric: Metric) -> Boards:
     return read_boards(own).get((dataset, metric), {})
 
 
-def leaderboards(dataset: Dataset, metric: Metric | None = None) -> list[Board]:
+def leaderboards(dataset: Dataset, metric: Metric | None = None) -> list[Leaderboard]:
     """One for each metric and protocol that has results. A metric's main board is its first."""
     own = dataset.standings.filter(metric=metric) if metric else dataset.standings.all()
     found = []
     for (_, each), boards in sorted(read_boards(own).items(), key=lambda item: item[0][1].pk):
         main = main_protocol(boards)
         protocols = sorted(boards, key=lambda protocol: protocol != main)
-        found += [Board(dataset, each, name, list(boards[name])) for name in protocols]
+        found += [Leaderboard(dataset, each, name, list(boards[name])) for name in protocols]
     return found
 
 

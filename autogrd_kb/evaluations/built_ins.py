@@ -4,8 +4,8 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from autogrd_kb.datasets.models import Revision
+from autogrd_kb.evaluations.derived import rebuild
 from autogrd_kb.evaluations.models import Algorithm, Evaluation, Family, Metric, StoredStanding
-from autogrd_kb.evaluations.upkeep import rebuild
 from ranking.catalogue import configurations
 from ranking.vocabulary.algorithms import name_key, recognise
 from ranking.vocabulary.families import families_of

@@ -8,7 +8,7 @@ from typing import Any
 from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.boards import (
-    Board,
+    Leaderboard,
     LeaderboardRow,
     boards_of,
     protocol_among,
@@ -25,8 +25,8 @@ from ranking.vocabulary.words import counted, listed
 
 
 @dataclass(frozen=True)
-class Champion:
-    board: Board  # which it heads
+class BestResult:
+    board: Leaderboard  # which it heads
     other_protocols: tuple[str, ...]
     reason: str = ""  # why a group's champion is not its newest dataset's
 
@@ -101,7 +101,7 @@ class Champion:
 
 def champion(
     dataset: Dataset, metric: str | None = None, protocol: str | None = None
-) -> Champion | None:
+) -> BestResult | None:
     """Unless one is named, under the protocol that compares the most algorithms."""
     if not dataset.task:
         return None
@@ -110,18 +110,18 @@ def champion(
     return _champion(dataset, chosen, boards, protocol and protocol_among(boards, protocol))
 
 
-def group_history(user: User | None, group: str, metric: str | None = None) -> list[Champion]:
+def group_history(user: User | None, group: str, metric: str | None = None) -> list[BestResult]:
     """The champion of each of a group's datasets, oldest first."""
     members = list(Dataset.objects.visible_to(user).in_group(group))
     # A team's group may happen to bear the name of a starter table.
     return history_of([each for each in members if not each.is_starter] or members, metric)
 
 
-def group_champion(user: User | None, group: str, metric: str | None = None) -> Champion | None:
+def group_champion(user: User | None, group: str, metric: str | None = None) -> BestResult | None:
     return title_holder(group_history(user, group, metric))
 
 
-def history_of(datasets: Sequence[Dataset], metric: str | None = None) -> list[Champion]:
+def history_of(datasets: Sequence[Dataset], metric: str | None = None) -> list[BestResult]:
     """With no `metric`, one of the task of the newest dataset that has results."""
     own = StoredStanding.objects.filter(dataset__in=datasets)
     scored = own.exclude(value=None).order_by("-dataset")
@@ -137,7 +137,7 @@ def history_of(datasets: Sequence[Dataset], metric: str | None = None) -> list[C
     return [each for each in found if each]
 
 
-def title_holder(history: Sequence[Champion]) -> Champion | None:
+def title_holder(history: Sequence[BestResult]) -> BestResult | None:
     """Scores on two datasets cannot be compared, so the title passes from one to the next.
 
     It does not pass to a champion that the holder has beaten, or that has beaten nobody, unless
@@ -174,9 +174,9 @@ def announce_change(dataset_id: int, metric: Metric, before: Boards, after: Boar
 
 def _champion(
     dataset: Dataset, metric: Metric, boards: Boards, protocol: str | None = None
-) -> Champion | None:
+) -> BestResult | None:
     found = standings.champion({protocol: boards[protocol]} if protocol else boards)
     if found is None:
         return None
-    board = Board(dataset, metric, found[0], list(boards[found[0]]))
-    return Champion(board, tuple(other for other in boards if other != board.protocol))
+    board = Leaderboard(dataset, metric, found[0], list(boards[found[0]]))
+    return BestResult(board, tuple(other for other in boards if other != board.protocol))

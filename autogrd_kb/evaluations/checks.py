@@ -11,11 +11,11 @@ from typing import Any, TypeVar
 from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.details import clean_tags
 from autogrd_kb.datasets.models import NAME_LENGTH
-from autogrd_kb.evaluations.algorithms import Algorithms
+from autogrd_kb.evaluations.algorithms import AlgorithmIndex
 from autogrd_kb.evaluations.models import Algorithm, Metric
 from autogrd_kb.evaluations.models.results import LARGEST_VALUE, board_of, joined_tags, trial_of
 from autogrd_kb.evaluations.names import NEGATED, metric_named
-from autogrd_kb.evaluations.rows import Row
+from autogrd_kb.evaluations.rows import EvaluationRow
 from ranking.results.problems import FieldError, Problem, RowsRefused
 from ranking.results.result import Result, Status
 from ranking.results.standings import protocol_label
@@ -25,7 +25,7 @@ from ranking.vocabulary.families import family_for
 from ranking.vocabulary.tasks import Task
 
 TEXT_LENGTH = 2_000  # of an error, a note or a link
-MOST_FOLDS = 1_000
+MAX_FOLDS = 1_000
 LARGEST_COUNT = 10**15
 _ROUNDING = 0.01
 _LINK = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
@@ -52,7 +52,7 @@ def once(field: str, look_up: Callable[..., T]) -> Callable[..., T]:
     return answer
 
 
-class Checker:
+class ResultValidator:
     """Checks one user's batch, whose names it looks up once each."""
 
     def __init__(self, user: User | None, measured: bool = False) -> None:
@@ -60,7 +60,7 @@ class Checker:
         self.notes: list[str] = []
         self._user, self._measured = user, measured
         self._metrics = list(Metric.objects.all())
-        self._algorithms: dict[str, Algorithms] = {}
+        self._algorithms: dict[str, AlgorithmIndex] = {}
         self._metric = once("metric", self._find_metric)
         self._algorithm = once("algorithm", self._find_algorithm)
         self._saved = once("algorithm", self._save_algorithm)
@@ -72,14 +72,14 @@ class Checker:
         added = (new for algorithms in self._algorithms.values() for new in algorithms.new)
         return list(dict.fromkeys(algorithm.name for algorithm in added))
 
-    def row(self, sent: Result, task: str, dataset: int, scope: int | None) -> Row:
+    def row(self, sent: Result, task: str, dataset: int, scope: int | None) -> EvaluationRow:
         """A new algorithm is saved on the way, in `scope`."""
         metric, definition, sign = self._metric(task, sent.metric)
         value, folds = _scores(sent, definition, sign)
         if folds and value is not None and not self._measured:
             _check_mean(value, folds)
         protocol, board = self._protocol(sent.protocol)
-        return Row(
+        return EvaluationRow(
             dataset,
             metric.pk,
             self._saved(task, sent.algorithm, sent.family, scope),
@@ -134,7 +134,7 @@ class Checker:
     ) -> Algorithm:
         name = checked_name("algorithm", name)
         if task not in self._algorithms:
-            self._algorithms[task] = Algorithms(Task(task), self._user)
+            self._algorithms[task] = AlgorithmIndex(Task(task), self._user)
         known = self._algorithms[task]
         try:
             slug = family_for(Task(task), family).name if family else None
@@ -155,7 +155,7 @@ class Checker:
 
 def checked_results(user: User | None, task: str, results: Sequence[Result]) -> list[Result]:
     """Results of a table that is not stored, each with its family."""
-    checker = Checker(user)
+    checker = ResultValidator(user)
     checked, problems = check_each(results, lambda sent: checker.result(sent, task))
     if problems:
         raise RowsRefused(problems)
@@ -227,8 +227,8 @@ def _scores(
         return None, ()
     if sent.value is None:
         raise FieldError("value", "Give the score or, if the run gave none, the status 'failed'.")
-    if len(sent.folds) > MOST_FOLDS:
-        raise FieldError("folds", f"Send at most {MOST_FOLDS:,} folds, or only their mean.")
+    if len(sent.folds) > MAX_FOLDS:
+        raise FieldError("folds", f"Send at most {MAX_FOLDS:,} folds, or only their mean.")
     folds = sent.folds and tuple(_score("folds", sign * fold, metric) for fold in sent.folds)
     return _score("value", sign * sent.value, metric), folds
 

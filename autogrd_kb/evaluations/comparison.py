@@ -6,7 +6,7 @@ from autogrd_kb.datasets.errors import DatasetNotReady
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.algorithms import algorithm_named
 from autogrd_kb.evaluations.boards import (
-    Board,
+    Leaderboard,
     LeaderboardRow,
     boards_of,
     protocol_among,
@@ -61,7 +61,7 @@ def compare(
     best = max(met, key=merit)
     lines = {
         line.standing.algorithm: line
-        for line in Board(dataset, chosen, best, list(boards[best])).lines
+        for line in Leaderboard(dataset, chosen, best, list(boards[best])).lines
     }
     x, y = lines[first.name], lines[second.name]
     return AlgorithmComparison(

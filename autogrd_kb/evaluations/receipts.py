@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from django.db.models import Count
 
 from autogrd_kb.evaluations.models import Evaluation, Flag, StoredStanding
-from autogrd_kb.evaluations.rows import Row, select
+from autogrd_kb.evaluations.rows import EvaluationRow, select
 from ranking.vocabulary.words import counted, listed
 
 _FLAG_NOTES = {
@@ -35,7 +35,9 @@ class SubmissionOutcome:
     new_ids: tuple[int, ...] = ()  # those of `ids` that were created
 
 
-def notes_on(added: Mapping[int, Row], outcomes: Sequence[object], new: Sequence[str]) -> list[str]:
+def notes_on(
+    added: Mapping[int, EvaluationRow], outcomes: Sequence[object], new: Sequence[str]
+) -> list[str]:
     notes = []
     if alone := _uncompared(list(added.values())):
         notes.append(
@@ -64,7 +66,7 @@ def shown(value: float | None) -> str:
     return "no score" if value is None else f"{value:g}"
 
 
-def _uncompared(rows: Sequence[Row]) -> int:
+def _uncompared(rows: Sequence[EvaluationRow]) -> int:
     boards = StoredStanding.objects.values_list("dataset", "metric", "board").annotate(Count("pk"))
     sizes = {row[:3]: row[3] for row in select(boards, "dataset", {r.dataset_id for r in rows})}
     return sum(sizes.get((row.dataset_id, row.metric_id, row.board)) == 1 for row in rows)

@@ -12,8 +12,8 @@ from autogrd_kb.accounts.models import Action, User
 from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.datasets.revisions import note_change, retrain
-from autogrd_kb.evaluations import upkeep
-from autogrd_kb.evaluations.algorithms import Algorithms, scope_of
+from autogrd_kb.evaluations import derived
+from autogrd_kb.evaluations.algorithms import AlgorithmIndex, scope_of
 from autogrd_kb.evaluations.checks import checked_name, checked_note
 from autogrd_kb.evaluations.models import Algorithm, Family, RecipeVersion
 from ranking.catalogue.custom.codec import recipe_from_json, recipe_to_json, recipe_to_show
@@ -57,9 +57,9 @@ def register(
 
     with transaction.atomic():
         if dataset:  # as it is now, and as it stays until the recipe is stored
-            dataset = upkeep.lock(Dataset.objects.filter(pk=dataset.pk)).get(dataset.pk, dataset)
+            dataset = derived.lock(Dataset.objects.filter(pk=dataset.pk)).get(dataset.pk, dataset)
         scope = scope_of(dataset) if dataset else None
-        algorithm = _algorithm(Algorithms(chosen, user), name, slug, scope)
+        algorithm = _algorithm(AlgorithmIndex(chosen, user), name, slug, scope)
         newest = algorithm.versions.first()
         if newest and newest.text == text:
             if description and algorithm.can_be_changed_by(user):
@@ -153,7 +153,9 @@ def _task(*stated: str | None) -> Task:
     return tasks.pop()
 
 
-def _algorithm(known: Algorithms, name: str, family: str | None, scope: int | None) -> Algorithm:
+def _algorithm(
+    known: AlgorithmIndex, name: str, family: str | None, scope: int | None
+) -> Algorithm:
     """Its record, locked, so that two versions cannot take one number."""
     found = known.find(name, scope)
     if recognise(name, known.task) or (found and found.built_in):

@@ -9,7 +9,7 @@ from autogrd_kb.accounts.models import User
 from autogrd_kb.evaluations.checks import LARGEST_COUNT
 from autogrd_kb.evaluations.models import Evaluation, Source
 from autogrd_kb.evaluations.models.results import DERIVED_KEYS, OWN_KEYS, SENT, board_of
-from autogrd_kb.evaluations.rows import Row, select
+from autogrd_kb.evaluations.rows import EvaluationRow, select
 from autogrd_kb.evaluations.versions import histories
 from ranking.results.problems import FieldError, Problem
 from ranking.results.result import Result
@@ -25,14 +25,14 @@ Stored = Any  # a named tuple of an evaluation's columns
 
 @dataclass
 class DeduplicatedBatch:
-    fresh: list[Row] = field(default_factory=list)
+    fresh: list[EvaluationRow] = field(default_factory=list)
     # For each row of the batch: the stored evaluation that it repeats, or its place in `fresh`.
     outcomes: list[Stored | int] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
 
 def sort_out(
-    user: User | None, source: str, results: Sequence[Result], rows: Mapping[int, Row]
+    user: User | None, source: str, results: Sequence[Result], rows: Mapping[int, EvaluationRow]
 ) -> DeduplicatedBatch:
     """`rows` are the checked `results`, by position."""
     known, batch = _Known(user, source, list(rows.values())), DeduplicatedBatch()
@@ -45,7 +45,7 @@ def sort_out(
 
 
 class _Known:
-    def __init__(self, user: User | None, source: str, rows: Sequence[Row]) -> None:
+    def __init__(self, user: User | None, source: str, rows: Sequence[EvaluationRow]) -> None:
         self._user, self._source = user, source
         own = source in SENT
         stored = Evaluation.objects.values_list(*_STORED, named=True)
@@ -65,7 +65,7 @@ class _Known:
             self._corrections[correction.supersedes_id].append(correction)
         self._corrected_here: dict[int, int] = {}  # by a run's first version, a place in `fresh`
 
-    def place(self, row: Row, fresh: list[Row]) -> Stored | int:
+    def place(self, row: EvaluationRow, fresh: list[EvaluationRow]) -> Stored | int:
         """What the row repeats, or else its place in `fresh`, to which it is added."""
         old = row.supersedes_id
         if old is not None:
@@ -90,7 +90,7 @@ class _Known:
         fresh.append(row)
         return len(fresh) - 1
 
-    def _as_version(self, row: Row, pk: int) -> Row:
+    def _as_version(self, row: EvaluationRow, pk: int) -> EvaluationRow:
         """The row as the next version of the run that it corrects."""
         old = self._old.get(pk)
         if old is None or old.dataset_id != row.dataset_id:
@@ -112,7 +112,9 @@ class _Known:
         label = protocol_label(row.protocol, old.submitter.username if old.submitter else None)
         return row._replace(submitter_id=old.submitter_id, board=board_of(label), key="")
 
-    def _same_correction(self, row: Row, old: int, fresh: Sequence[Row]) -> Stored | int | None:
+    def _same_correction(
+        self, row: EvaluationRow, old: int, fresh: Sequence[EvaluationRow]
+    ) -> Stored | int | None:
         """A correction can be sent again, but a score cannot be replaced by two others."""
         earlier: Sequence[Stored | int]
         if (place := self._corrected_here.get(row.first_version or old)) is not None:
@@ -127,7 +129,7 @@ class _Known:
         raise FieldError("supersedes", f"Evaluation {old} is already superseded by {by}.")
 
 
-def _agree(row: Row, other: Stored | int, fresh: Sequence[Row]) -> bool:
+def _agree(row: EvaluationRow, other: Stored | int, fresh: Sequence[EvaluationRow]) -> bool:
     earlier = fresh[other] if isinstance(other, int) else other
     return _values(row, _CONTENT) == _values(earlier, _CONTENT)
 

@@ -11,7 +11,7 @@ from autogrd_kb.accounts.models import Action, User
 from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.datasets.revisions import note_change
-from autogrd_kb.evaluations import upkeep
+from autogrd_kb.evaluations import derived
 from autogrd_kb.evaluations.models import Evaluation, EvaluationQuerySet, Event, EventKind, Source
 from autogrd_kb.evaluations.rows import insert
 from autogrd_kb.evaluations.versions import histories, settle
@@ -90,7 +90,7 @@ def add_events(
     insert(Event, ("evaluation_id", "dataset_id", "record_id"), sorted(targets, key=_id), **shared)
     ids = set(map(_id, targets))
     toggled = settle(user, ids)
-    upkeep.follow(toggled)
+    derived.follow(toggled)
     action = Action.RESULTS_RETRACTED if kind == EventKind.RETRACTED else Action.RESULTS_RESTORED
     for pk, count in Counter(toggled[pk] for pk in toggled.keys() & ids).items():
         detail = counted(count, "result") + (reason and f": {reason}")
@@ -122,4 +122,4 @@ def _plain(evaluations: EvaluationQuerySet) -> EvaluationQuerySet:
 
 
 def _lock(evaluations: EvaluationQuerySet) -> dict[int, Dataset]:
-    return upkeep.lock(Dataset.objects.filter(pk__in=evaluations.values("dataset")))
+    return derived.lock(Dataset.objects.filter(pk__in=evaluations.values("dataset")))

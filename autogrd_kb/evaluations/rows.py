@@ -13,7 +13,7 @@ VARIABLES = 30_000  # in one statement: SQLite may allow only 32,766
 Rows = TypeVar("Rows", bound=QuerySet)
 
 
-class Row(NamedTuple):
+class EvaluationRow(NamedTuple):
     """A checked result, as the columns of its evaluation."""
 
     dataset_id: int

@@ -16,15 +16,15 @@ from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.datasets.errors import DatasetNotReady
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.datasets.revisions import note_change
-from autogrd_kb.evaluations import upkeep
+from autogrd_kb.evaluations import derived
 from autogrd_kb.evaluations.algorithms import scope_of
-from autogrd_kb.evaluations.checks import LARGEST_COUNT, Checker, check_each, once
+from autogrd_kb.evaluations.checks import LARGEST_COUNT, ResultValidator, check_each, once
 from autogrd_kb.evaluations.models import Algorithm, Evaluation, Event, EventKind, Source
 from autogrd_kb.evaluations.models.results import MEASURED
 from autogrd_kb.evaluations.names import find_dataset
 from autogrd_kb.evaluations.receipts import SubmissionOutcome, notes_on, shown
 from autogrd_kb.evaluations.repeats import Stored, sort_out
-from autogrd_kb.evaluations.rows import Row, insert, select
+from autogrd_kb.evaluations.rows import EvaluationRow, insert, select
 from autogrd_kb.evaluations.versions import settle
 from ranking.results.problems import FieldError, Problem, RowsRefused
 from ranking.results.result import Result
@@ -41,9 +41,9 @@ class Insertion:
     user: User | None
     source: str
     datasets: dict[int, Dataset]  # locked
-    added: dict[int, Row]  # by their new ids
+    added: dict[int, EvaluationRow]  # by their new ids
     outcomes: list[Stored | int]  # as in `DeduplicatedBatch`
-    checker: Checker
+    checker: ResultValidator
 
 
 @transaction.atomic
@@ -76,7 +76,7 @@ def insert_results(
     together with any found here.
     """
     require_contributor(user)
-    datasets, checker = _Datasets(user, results), Checker(user, measured=source in MEASURED)
+    datasets, checker = _Datasets(user, results), ResultValidator(user, measured=source in MEASURED)
     rows, faults = check_each(results, lambda sent: checker.row(sent, *datasets.find(sent.dataset)))
     batch = sort_out(user, source, results, rows)
     if everything := [*problems, *faults, *batch.problems]:
@@ -85,7 +85,7 @@ def insert_results(
     ids: list[int] = []
     for part in chunked_iter(batch.fresh, PROGRESS_ROWS):
         progress(len(ids), len(batch.fresh))
-        ids += insert(Evaluation, Row._fields, part, source=source)
+        ids += insert(Evaluation, EvaluationRow._fields, part, source=source)
     added = dict(zip(ids, batch.fresh, strict=True))
     return Insertion(user, source, datasets.locked, added, batch.outcomes, checker)
 
@@ -101,11 +101,11 @@ def conclude(
     corrections = {pk: row.supersedes_id for pk, row in added.items() if row.supersedes_id}
     toggled = settle(user, [*corrections, *affected, *copies])
     if insertion.source == Source.STARTER:  # it is no news, and it brings its own models
-        upkeep.enter_pack(added)
+        derived.enter_pack(added)
         notes = []
     else:
         # A new version that was superseded at once has never been in the standings.
-        upkeep.follow({*added, *copies} ^ toggled.keys())
+        derived.follow({*added, *copies} ^ toggled.keys())
         notes = notes_on(added, insertion.outcomes, checker.new_algorithms)
         _announce(insertion, set(toggled.values()))
         _announce_corrections(insertion, corrections)
@@ -132,7 +132,7 @@ class _Datasets:
         for name in (ref for ref in references if isinstance(ref, str)):
             with suppress(FieldError):  # it is reported later, with its row
                 ids.add(self._named(name))
-        self.locked = upkeep.lock(Dataset.objects.visible_to(user).filter(pk__in=ids))
+        self.locked = derived.lock(Dataset.objects.visible_to(user).filter(pk__in=ids))
 
     def _find(self, reference: int | str) -> tuple[str, int, int | None]:
         """Its task, its id, and the scope of the names that are new on it."""

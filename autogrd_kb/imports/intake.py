@@ -12,12 +12,12 @@ from django.db import transaction
 from autogrd_kb.accounts.models import User
 from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.datasets.models import NAME_LENGTH, Dataset
+from autogrd_kb.evaluations.annotations import copy_corrections
+from autogrd_kb.evaluations.derived import lock
 from autogrd_kb.evaluations.models import Event, Metric, Source
 from autogrd_kb.evaluations.receipts import SubmissionOutcome, shown
 from autogrd_kb.evaluations.rows import insert
 from autogrd_kb.evaluations.store import conclude, insert_results
-from autogrd_kb.evaluations.stories import copy_corrections
-from autogrd_kb.evaluations.upkeep import lock
 from autogrd_kb.imports.matching import Changed
 from autogrd_kb.imports.models import Import
 from autogrd_kb.imports.placement import Placement, doubts, place

@@ -9,9 +9,9 @@ from django.utils import timezone
 from autogrd_kb.accounts import audit
 from autogrd_kb.accounts.models import Action, User
 from autogrd_kb.datasets.models import Dataset
+from autogrd_kb.evaluations.derived import lock
 from autogrd_kb.evaluations.models import Evaluation, EventKind, Source
 from autogrd_kb.evaluations.retraction import add_events, checked_reason
-from autogrd_kb.evaluations.upkeep import lock
 from autogrd_kb.imports.models import Import
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.models import Dataset
-from autogrd_kb.evaluations.algorithms import Algorithms, scope_of
+from autogrd_kb.evaluations.algorithms import AlgorithmIndex, scope_of
 from autogrd_kb.evaluations.models import Evaluation, Event, EventKind
 from autogrd_kb.evaluations.rows import select
 from autogrd_kb.imports.protocols import named_key
@@ -120,7 +120,7 @@ def describe(
     runs: Sequence[StoredRun],
 ) -> list[Description]:
     """`results` have their datasets' ids. Of a run's several labels, a stored one is used."""
-    algorithms = cache(lambda task: Algorithms(Task(task), user))
+    algorithms = cache(lambda task: AlgorithmIndex(Task(task), user))
     stored = {version.description.label for run in runs for version in run.versions}
 
     @cache

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from autogrd_kb.datasets.models import Dataset
-from autogrd_kb.evaluations.boards import Board, leaderboards, scored_metric
+from autogrd_kb.evaluations.boards import Leaderboard, leaderboards, scored_metric
 from autogrd_kb.evaluations.models import Metric
 from autogrd_kb.portal.access import Request
 from ranking.results.standings import protocol_key
@@ -11,11 +11,11 @@ from ranking.results.standings import protocol_key
 
 @dataclass(frozen=True)
 class BoardChoice:
-    all: list[Board]
+    all: list[Leaderboard]
     metrics: list[Metric]  # those with results, and the one shown
     metric: Metric
     protocols: list[str]  # of that metric
-    shown: Board | None
+    shown: Leaderboard | None
 
 
 def chosen_boards(request: Request, dataset: Dataset) -> BoardChoice:

@@ -6,7 +6,7 @@ from autogrd_kb.advice.code import code_of
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.datasets.privacy import privacy_warnings
 from autogrd_kb.datasets.relatives import duplicate_of, offered_group, sibling_of
-from autogrd_kb.evaluations.champions import Champion
+from autogrd_kb.evaluations.champions import BestResult
 from autogrd_kb.evaluations.models import Algorithm, Evaluation
 from autogrd_kb.jobs.broker import queue_of
 from autogrd_kb.jobs.control import may_manage
@@ -48,7 +48,7 @@ def code_context(
         return {"no_code": str(error)}
 
 
-def champion_context(champion: Champion | None) -> dict[str, Any]:
+def champion_context(champion: BestResult | None) -> dict[str, Any]:
     if champion is None:
         return {}
     code = code_context(champion.algorithm, champion.params, champion.evaluation)

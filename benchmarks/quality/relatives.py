@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.quality.sources import Sources, header, line, metric_named, table_rows
 from ranking.advice.advice import Question
 from ranking.advice.advise import advise
-from ranking.advice.model import Model
+from ranking.advice.model import RankingModel
 from ranking.advice.relatives import Relative, is_close
 from ranking.advice.training import train
 from ranking.catalogue import configurations
@@ -71,7 +71,7 @@ def _outcomes(task: Task, entries: list[IndexEntry]) -> Iterator[tuple[str, bool
     model = train(pack, metric, starter_model(metric), contest=False)
     tables = [_months(entry, model) for entry in entries]
 
-    def first(model: Model, profile: Profile, lead: str | None = None) -> str:
+    def first(model: RankingModel, profile: Profile, lead: str | None = None) -> str:
         close = [t for t in tables if lead and is_close(t.january, profile)]
         relatives = [Relative("january", t.january, t.boards[lead or ""]) for t in close]
         advice = advise(
@@ -97,7 +97,7 @@ def _outcomes(task: Task, entries: list[IndexEntry]) -> Iterator[tuple[str, bool
         yield "The team's model then leads for it", after == OURS
 
 
-def _months(entry: IndexEntry, model: Model) -> Months:
+def _months(entry: IndexEntry, model: RankingModel) -> Months:
     whole = read_table(entry.file, ReadOptions(target=entry.target, task=entry.task))
     random = np.random.default_rng(0)
     slices = random.permutation(len(whole.target))[: 2 * ROWS].reshape(2, ROWS)

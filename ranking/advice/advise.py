@@ -7,7 +7,7 @@ from ranking.advice import context, notes
 from ranking.advice.advice import AdviceDetails, FamilyPick, Question
 from ranking.advice.drivers import drivers
 from ranking.advice.forecast import Forecast
-from ranking.advice.model import ENOUGH_GROUPS, Model
+from ranking.advice.model import ENOUGH_GROUPS, RankingModel
 from ranking.advice.ordering import moved_first, moved_last, place
 from ranking.advice.picks import PickBuilder
 from ranking.advice.relatives import Relative
@@ -31,7 +31,7 @@ def no_evidence(metric: Metric, question: Question) -> AdviceDetails:
 
 
 def advise(
-    model: Model,
+    model: RankingModel,
     profile: Profile,
     question: Question | None = None,
     *,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ranking.advice.advice import FiredRule, Neighbour
-from ranking.advice.model import Model
+from ranking.advice.model import RankingModel
 from ranking.profiles.embedding.distance import graphlet_distances
 from ranking.rankers.features import Features
 from ranking.rankers.glossary import terms_in
@@ -14,7 +14,7 @@ _RULES = 5
 _NEIGHBOURS = 5
 
 
-def fired_rules(model: Model, features: Features) -> tuple[FiredRule, ...]:
+def fired_rules(model: RankingModel, features: Features) -> tuple[FiredRule, ...]:
     """The validated rules that hold for this table, from the top of the hierarchy down."""
     passed = [(split, rule) for split in model.splits for rule in split.rules if rule.passed]
     holds = fire([rule.rule.conditions for _, rule in passed], features.base)[0]
@@ -28,7 +28,9 @@ def fired_rules(model: Model, features: Features) -> tuple[FiredRule, ...]:
     return tuple(found[:_RULES])
 
 
-def similar_datasets(model: Model, features: Features, key: str | None) -> tuple[Neighbour, ...]:
+def similar_datasets(
+    model: RankingModel, features: Features, key: str | None
+) -> tuple[Neighbour, ...]:
     """The nearest datasets by graphlet correlation distance, and what won on each."""
     evidence = model.evidence
     distances = graphlet_distances(features.embedding[0], evidence.features.embedding)
@@ -48,7 +50,7 @@ def similar_datasets(model: Model, features: Features, key: str | None) -> tuple
     return tuple(found.values())
 
 
-def held_out_record(model: Model, method: str) -> MethodRecord | None:
+def held_out_record(model: RankingModel, method: str) -> MethodRecord | None:
     report = model.reports.get("algorithm")
     if report is None or method not in report.methods:
         return None

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from ranking.advice.measured import MeasuredStandings, by_family
-from ranking.advice.model import Model
+from ranking.advice.model import RankingModel
 from ranking.advice.relatives import MAX_RELATIVES, Relative
 from ranking.advice.winner import Winner, find_winner, noise_on
 from ranking.profiles.profile import Profile
@@ -24,14 +24,14 @@ _DRIFT = 0.01  # in regret: how far a gap between two algorithms moves from a re
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    model: Model
+    model: RankingModel
     features: Features
     measured: MeasuredStandings
     relatives: Sequence[tuple[str, MeasuredStandings]]
 
     @classmethod
     def of(
-        cls, model: Model, profile: Profile, known: Boards, relatives: Sequence[Relative]
+        cls, model: RankingModel, profile: Profile, known: Boards, relatives: Sequence[Relative]
     ) -> Self:
         kin = [r for r in relatives if r.boards and r.profile.task == profile.task][:MAX_RELATIVES]
         return cls(

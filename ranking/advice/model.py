@@ -50,7 +50,7 @@ class DamagedModel(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class RankingModel:
     metric: Metric
     evidence: Evidence  # at the level of algorithms
     rankers: Mapping[str, Mapping[str, Ranker]]  # by level, then by method
@@ -119,12 +119,14 @@ class Model:
         return storage.dumps(self, STORED_CLASSES)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Model":
+    def from_bytes(cls, data: bytes) -> "RankingModel":
         try:
-            model = storage.loads(bytes(data), STORED_CLASSES, {1: first_format.makers(Model)})
+            model = storage.loads(
+                bytes(data), STORED_CLASSES, {1: first_format.makers(RankingModel)}
+            )
         except _UNREADABLE as error:
             raise DamagedModel(f"The model cannot be read: {error}") from error
-        if not isinstance(model, Model):
+        if not isinstance(model, RankingModel):
             raise DamagedModel("The file holds something other than a model.")
         return model
 
@@ -142,7 +144,7 @@ _UNREADABLE = (
 
 # These keys, and the classes' fields, are the stored format. A class itself may be renamed.
 STORED_CLASSES: dict[str, type] = {
-    "Model": Model,
+    "Model": RankingModel,
     "Split": HierarchySplit,
     "StatedRule": ReadableRule,
     "Metric": Metric,

@@ -6,7 +6,7 @@ from itertools import islice
 from ranking.advice.advice import AlgorithmPick
 from ranking.advice.forecast import Forecast
 from ranking.advice.measured import MeasuredStandings
-from ranking.advice.model import ENOUGH_GROUPS, Model
+from ranking.advice.model import ENOUGH_GROUPS, RankingModel
 from ranking.rankers.auto.blend import AVERAGE
 from ranking.rankers.auto.scenarios import COMPLEMENTS
 from ranking.rankers.features import SHAPE, Features
@@ -81,7 +81,7 @@ def _on_other_protocols(measured: MeasuredStandings) -> list[str]:
     return found
 
 
-def _on_evidence(model: Model, method: str) -> list[str]:
+def _on_evidence(model: RankingModel, method: str) -> list[str]:
     notes, metric = [], model.metric.name
     if model.borrowed_from:
         notes.append(
@@ -106,7 +106,7 @@ def too_little_evidence(metric: str, groups: int) -> str:
     )
 
 
-def unfamiliarity(model: Model, features: Features) -> list[str]:
+def unfamiliarity(model: RankingModel, features: Features) -> list[str]:
     """Warnings for a table far outside what the model has seen."""
     if model.groups < ENOUGH_GROUPS:
         return []

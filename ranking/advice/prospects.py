@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from ranking.advice.forecast import Forecast, within_bounds
-from ranking.advice.model import Model
+from ranking.advice.model import RankingModel
 from ranking.advice.picks import can_run
 from ranking.advice.relatives import Relative
 from ranking.profiles.profile import Profile
@@ -31,7 +31,7 @@ class Prospects:
     @classmethod
     def of(
         cls,
-        model: Model,
+        model: RankingModel,
         profile: Profile,
         known: Boards | None = None,
         relatives: Sequence[Relative] = (),

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ranking.advice.model import ENOUGH_GROUPS, Model
+from ranking.advice.model import ENOUGH_GROUPS, RankingModel
 from ranking.advice.splits import learn_splits
 from ranking.rankers.auto import AutoRanker
 from ranking.rankers.evidence import Evidence, gather
@@ -57,17 +57,17 @@ def related_metrics(metric: Metric) -> tuple[str, ...]:
 def train(
     knowledge: Knowledge,
     metric: Metric,
-    previous: Model | None = None,
+    previous: RankingModel | None = None,
     *,
     contest: bool | None = None,
-) -> Model:
+) -> RankingModel:
     """Refit on `knowledge`, and run the contest of methods if they have changed enough.
 
     A quick refit keeps the blend's weights and the report of `previous`.
     """
     own = gather(knowledge, metric)
     evidence, lender = _with_borrowed(own, knowledge, metric)
-    empty = Model(metric, evidence, {}, FitTimes.fit(knowledge))
+    empty = RankingModel(metric, evidence, {}, FitTimes.fit(knowledge))
     if not len(evidence):
         return empty
     marks = _marks(evidence)
@@ -101,7 +101,7 @@ def _with_borrowed(
     return (best, name) if best.group_count > own.group_count else (own, None)
 
 
-def _rankers(evidence: Evidence, level: str, carried: Model | None) -> dict[str, Ranker]:
+def _rankers(evidence: Evidence, level: str, carried: RankingModel | None) -> dict[str, Ranker]:
     earlier = carried.auto(level) if carried else None
     auto = AutoRanker.fit(evidence, earlier.tuning if earlier else None)
     return {"auto": auto, **{name: RANKERS[name](evidence) for name in _STORED_METHODS}}
@@ -126,7 +126,7 @@ def _marks(evidence: Evidence) -> np.ndarray:
     return np.array(sums, np.uint32)
 
 
-def _changed_enough(previous: Model, marks: np.ndarray) -> bool:
+def _changed_enough(previous: RankingModel, marks: np.ndarray) -> bool:
     before, now = Counter(previous.contest_marks.tolist()), Counter(marks.tolist())
     changed = max((now - before).total(), (before - now).total())
     return changed >= _CHANGE_TO_REVALIDATE * before.total()

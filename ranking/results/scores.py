@@ -46,7 +46,7 @@ _GLUED_PART = re.compile(rf"^((?i:{'|'.join(_PARTS)}))(?=[A-Z][A-Za-z2])(?<![A-Z
 
 
 @dataclass(frozen=True)
-class Score:
+class ScoreDefinition:
     """A metric, and how to get its values from those given."""
 
     metric: Metric
@@ -79,17 +79,17 @@ def split_part(name: str) -> tuple[str, ScoredSplit]:
     return bare, ScoredSplit.TRAINING if ScoredSplit.TRAINING in parts else min(parts)
 
 
-def find_score(name: str, metrics: Sequence[Metric]) -> Score | None:
+def find_score(name: str, metrics: Sequence[Metric]) -> ScoreDefinition | None:
     if metric := find_metric(name, metrics):
-        return Score(metric)
+        return ScoreDefinition(metric)
     bare, part = split_part(name[:200])
     score = _find_bare(bare, metrics) if bare.count("_") < 10 else None
     return score and replace(score, part=part)
 
 
-def _find_bare(key: str, metrics: Sequence[Metric]) -> Score | None:
+def _find_bare(key: str, metrics: Sequence[Metric]) -> ScoreDefinition | None:
     if metric := find_metric(key, metrics):
-        return Score(metric)
+        return ScoreDefinition(metric)
     if key in _OTHER_NAMES:
         return _find_bare(_OTHER_NAMES[key], metrics)
     for pattern in (_PERCENT, _COMPLEMENT):

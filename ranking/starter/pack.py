@@ -11,7 +11,7 @@ from typing import Any
 
 from boltons.fileutils import atomic_save
 
-from ranking.advice.model import Model
+from ranking.advice.model import RankingModel
 from ranking.catalogue import configurations
 from ranking.profiles.codec import profile_from_json, profile_to_json
 from ranking.profiles.profile import Profile
@@ -73,9 +73,9 @@ def load_pack(folder: Path = FOLDER) -> Pack:
 
 
 @cache
-def starter_model(metric: Metric, folder: Path = FOLDER) -> Model:
+def starter_model(metric: Metric, folder: Path = FOLDER) -> RankingModel:
     """The model that was trained on the pack when it was built. Built-in metrics only."""
-    return Model.from_bytes(model_path(metric, folder).read_bytes())
+    return RankingModel.from_bytes(model_path(metric, folder).read_bytes())
 
 
 def model_path(metric: Metric, folder: Path) -> Path:

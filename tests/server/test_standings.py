@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from autogrd_kb.datasets.models import Dataset
-from autogrd_kb.evaluations import upkeep
+from autogrd_kb.evaluations import derived
 from autogrd_kb.evaluations.boards import leaderboards
 from autogrd_kb.evaluations.models import Evaluation, Metric, StoredStanding
 from autogrd_kb.evaluations.retraction import restore, retract
@@ -59,7 +59,7 @@ def any_result(luck, dataset):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_standings_and_flags_equal_a_full_recomputation(seed, owner, dataset, monkeypatch):
-    for module in (standings, upkeep):  # so that a few trials are a long sweep
+    for module in (standings, derived):  # so that a few trials are a long sweep
         monkeypatch.setattr(module, "LEADING", 3)
     luck, user = random.Random(seed), owner.user
     for _ in range(25):
@@ -81,7 +81,7 @@ def test_standings_and_flags_equal_a_full_recomputation(seed, owner, dataset, mo
     assert StoredStanding.objects.filter(trials__gt=3).exists()
     assert any(kept.values())
     Evaluation.objects.update(flag="")
-    upkeep.rebuild()
+    derived.rebuild()
     assert (stored(dataset), flags()) == (recomputed(), kept)
 
 
@@ -97,8 +97,8 @@ def test_a_sweep_that_is_retracted_whole_leaves_its_failure(owner, dataset):
 def test_one_more_trial_reads_only_the_leading_ones(owner, dataset, monkeypatch):
     sweep = [result(dataset, "svm", 0.5 + k / 9000, params={"k": k}) for k in range(2000)]
     expect(owner.post("evaluations/", sweep), 201)
-    read, as_result = [], upkeep.as_result
-    monkeypatch.setattr(upkeep, "as_result", lambda run: read.append(run) or as_result(run))
+    read, as_result = [], derived.as_result
+    monkeypatch.setattr(derived, "as_result", lambda run: read.append(run) or as_result(run))
     owner.submit(dataset, {"svm": 0.9}, params={"k": -1})
     assert len(read) < 2 * standings.LEADING
     with CaptureQueriesContext(connection) as queries:

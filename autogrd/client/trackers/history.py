@@ -32,14 +32,16 @@ class LoggedValue:
 
 
 @dataclass(frozen=True)
-class History:
+class MetricHistory:
     name: str
     values: Sequence[LoggedValue]  # by step, and then by time
     params: Mapping[str, str]  # of the run
     higher_is_better: bool  # as it was logged
 
     @classmethod
-    def of(cls, name: str, logged: Sequence[LoggedValue], run: Any, higher: bool) -> "History":
+    def of(
+        cls, name: str, logged: Sequence[LoggedValue], run: Any, higher: bool
+    ) -> "MetricHistory":
         """Only the most telling split counts, and what is logged after a run's end corrects it."""
         split = min((each.split for each in logged), key=_rank)
         values = [each for each in logged if each.split == split]

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
-from autogrd.client.trackers.history import History, LoggedValue
+from autogrd.client.trackers.history import LoggedValue, MetricHistory
 from ranking.results.importers.autologging import (
     BOOSTER_MARKS,
     booster_metric,
@@ -14,7 +14,7 @@ from ranking.results.importers.autologging import (
     split_named,
 )
 from ranking.results.importers.mlflow import FOLDS_OF, QUESTION_ON
-from ranking.results.scores import Score, ScoredSplit, find_score, split_part
+from ranking.results.scores import ScoreDefinition, ScoredSplit, find_score, split_part
 from ranking.vocabulary.metrics import Metric
 
 _NAMELESS = "dataset"  # what MLflow calls a logged dataset that was given no name
@@ -69,7 +69,7 @@ class MlflowRun:
         value, folds = history.score(answer)
         return {column: repr(value), FOLDS_OF + column: str(folds or "")}
 
-    def _history(self, name: str) -> History | None:
+    def _history(self, name: str) -> MetricHistory | None:
         """None if it is no score, or if autologging wrote it: then the latest value is right."""
         score = find_score(name, self.metrics)
         is_autologged = (self._is_booster or "estimator_class" in self.run.data.tags) and (
@@ -85,7 +85,9 @@ class MlflowRun:
             LoggedValue(each.value, each.step, each.timestamp, self._split_of(each))
             for each in self.tracker.get_metric_history(self.run.info.run_id, name)
         ]
-        return History.of(name, logged, self.run, _higher_is_better(score)) if logged else None
+        return (
+            MetricHistory.of(name, logged, self.run, _higher_is_better(score)) if logged else None
+        )
 
     def _split_of(self, logged: Any) -> ScoredSplit:
         """By the dataset that a value was logged for, unless the metric's name states its split."""
@@ -180,6 +182,6 @@ def _is_same_value(one: Any, other: Any) -> bool:
     return (one.key, one.value, one.step) == (other.key, other.value, other.step)
 
 
-def _higher_is_better(score: Score | None) -> bool:
+def _higher_is_better(score: ScoreDefinition | None) -> bool:
     """A bare `score` is scikit-learn's, which is always maximised."""
     return score is None or score.metric.higher_is_better != (score.negated != score.complement)

@@ -15,7 +15,7 @@ from autogrd.client.sender import ResultSender
 from autogrd.client.trackers.runs import load, read_runs
 from autogrd.errors import ClientError, InputError
 from ranking.results.importers import ImportOptions
-from ranking.results.scores import Score, find_score
+from ranking.results.scores import ScoreDefinition, find_score
 from ranking.vocabulary.metrics import Metric, with_common
 
 _FOLDS = ("folds", "fold_scores", "scores")  # the attributes of a trial that may hold them
@@ -109,7 +109,7 @@ class StudyImport:
         return names
 
 
-def _as_held(name: str, score: Score, maximised: bool, values: Sequence[float]) -> str:
+def _as_held(name: str, score: ScoreDefinition, maximised: bool, values: Sequence[float]) -> str:
     """A study that goes against its metric holds it negated, or as 1 − the score."""
     metric, is_turned = score.metric, score.negated != score.complement
     if maximised == (metric.higher_is_better != is_turned) or not values:

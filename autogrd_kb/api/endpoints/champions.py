@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from autogrd_kb.api.access import user_of
 from autogrd_kb.api.endpoints.recommendations import asked_in_address
 from autogrd_kb.api.fields import Input, described
-from autogrd_kb.evaluations.champions import Champion, group_champion
+from autogrd_kb.evaluations.champions import BestResult, group_champion
 from autogrd_kb.evaluations.recipes import version_of
 
 
@@ -39,12 +39,12 @@ class ChampionSerializer(serializers.Serializer):
     note = serializers.CharField(source="evaluation.note", allow_blank=True)
     notes = described(list[str])
 
-    def get_recipe(self, champion: Champion) -> dict[str, Any] | None:
+    def get_recipe(self, champion: BestResult) -> dict[str, Any] | None:
         version = version_of(champion.algorithm, champion.params)
         return version.recipe if version else None
 
 
-def champion_response(champion: Champion | None, where: str) -> Response:
+def champion_response(champion: BestResult | None, where: str) -> Response:
     if champion is None:
         raise exceptions.NotFound(
             f"Nothing has a score in this metric on {where}. Verify the advice, or send results."

@@ -25,7 +25,7 @@ from autogrd_kb.api.endpoints.recommendations import (
 )
 from autogrd_kb.api.fields import described
 from autogrd_kb.api.schema import schema_of
-from autogrd_kb.evaluations.boards import Board, leaderboards
+from autogrd_kb.evaluations.boards import Leaderboard, leaderboards
 from autogrd_kb.evaluations.champions import champion
 from autogrd_kb.evaluations.comparison import compare
 from autogrd_kb.evaluations.names import metric_named
@@ -45,7 +45,7 @@ class BoardSerializer(serializers.Serializer):
     standings = serializers.SerializerMethodField()
 
     @extend_schema_field({"type": "array", "items": _STANDING})
-    def get_standings(self, board: Board) -> list[dict[str, Any]]:
+    def get_standings(self, board: Leaderboard) -> list[dict[str, Any]]:
         return [
             asdict(each) | {"params": each.parameters, "tied": each.algorithm in board.tied}
             for each in board.standings

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from autogrd_kb.api.endpoints.base import Endpoint
 from autogrd_kb.api.fields import LARGEST_ID, Input, described
 from autogrd_kb.api.filters import EvaluationFilter
-from autogrd_kb.evaluations import stories
+from autogrd_kb.evaluations import annotations
 from autogrd_kb.evaluations.models import Evaluation, EvaluationQuerySet
 from autogrd_kb.evaluations.names import find_dataset
 from autogrd_kb.evaluations.predictions import submit_predictions
@@ -140,7 +140,9 @@ class BaseEvaluationViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, En
     @extend_schema(request=AnnotationSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:
         """Change the link, the tags or the note of a result of your own."""
-        stories.annotate(self.user, self.get_object(), **AnnotationSerializer.read(request.data))
+        annotations.annotate(
+            self.user, self.get_object(), **AnnotationSerializer.read(request.data)
+        )
         return self.retrieve(request)
 
     @extend_schema(request={"application/json": _CHANGES}, responses={201: EvaluationSerializer})
@@ -154,7 +156,7 @@ class BaseEvaluationViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, En
             or changes.keys() & {"dataset", "supersedes"}
         ):
             raise InputError("Send a JSON object of what is to change, such as the 'value'.")
-        return Response(self.get_serializer(stories.correct(self.user, old, changes)).data, 201)
+        return Response(self.get_serializer(annotations.correct(self.user, old, changes)).data, 201)
 
     @extend_schema(request=RetractionSerializer)
     @action(["POST"], detail=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from django.urls import reverse
 
-from autogrd_kb.evaluations.champions import Champion
+from autogrd_kb.evaluations.champions import BestResult
 from autogrd_kb.portal.charts.plot import Axis, Plot, Point, linear_axis, short_number
 
 _MAX_TICKS = 12
@@ -17,7 +17,7 @@ def span(scores: Iterable[float | None]) -> tuple[float, float]:
     return min(known, default=0), max(known, default=0)
 
 
-def history_plot(champions: Sequence[Champion], families: Mapping[int, str]) -> Plot:
+def history_plot(champions: Sequence[BestResult], families: Mapping[int, str]) -> Plot:
     """`champions` come oldest first, and `families` are by evaluation."""
     points, whiskers = [], []
     for number, each in enumerate(champions, start=1):

@@ -14,7 +14,7 @@ from autogrd_kb.datasets.details import tags_in_use
 from autogrd_kb.datasets.history import events_for
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.datasets.relatives import SimilarDataset, offered_group, similar_datasets
-from autogrd_kb.evaluations.boards import Board
+from autogrd_kb.evaluations.boards import Leaderboard
 from autogrd_kb.evaluations.champions import champion
 from autogrd_kb.evaluations.models import Evaluation
 from autogrd_kb.portal.access import Request, action, form_page, page, visible_dataset
@@ -131,7 +131,7 @@ def _export(
     request: Request,
     dataset: Dataset,
     profile: Profile | None,
-    boards: Sequence[Board],
+    boards: Sequence[Leaderboard],
     wanted: str,
 ) -> HttpResponseBase:
     name = f"{dataset.name} {wanted}"

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from autogrd_kb.accounts.rights import require_contributor
-from autogrd_kb.evaluations import stories
+from autogrd_kb.evaluations import annotations
 from autogrd_kb.evaluations.models import Evaluation, Event, EventKind
 from autogrd_kb.evaluations.receipts import SubmissionOutcome
 from autogrd_kb.evaluations.retraction import restorable
@@ -69,7 +69,7 @@ def correct(request: Request, pk: int) -> HttpResponseBase:
     if form.is_valid():
         with errors_shown_on(form):
             reason = form.cleaned_data["reason"]
-            corrected = stories.correct(request.user, result, form.changes(), reason)
+            corrected = annotations.correct(request.user, result, form.changes(), reason)
             messages.success(request, "Corrected. The earlier score stays on record.")
             return redirect("portal:result", corrected.pk)
     return _page(request, result, correction=form)
@@ -81,7 +81,7 @@ def annotate(request: Request, pk: int) -> HttpResponseBase:
     form = StoryForm.about(result, request.POST)
     if form.is_valid():
         with errors_shown_on(form):
-            stories.annotate(request.user, result, **form.cleaned_data)
+            annotations.annotate(request.user, result, **form.cleaned_data)
             messages.success(request, "Saved.")
             return redirect("portal:result", pk)
     return _page(request, _visible(request, pk), story=form)

@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from ranking.results.importers.layout import USUAL, Layout, Run, ScoreColumn
-from ranking.results.importers.sheet import Row, Sheet
-from ranking.results.scores import Score
+from ranking.results.importers.layout import USUAL, ParsedRun, ResultsFormat, ScoreColumn
+from ranking.results.importers.sheet import Sheet, SheetRow
+from ranking.results.scores import ScoreDefinition
 from ranking.vocabulary.tasks import Task
 
 _SCORES = ("score_test", "metric_error_test", "score_val", "metric_error_val")
@@ -23,7 +23,7 @@ _NETWORKS = re.compile("NeuralNet|Tab(M|PFN|ICL|DPT)|Real(MLP|TabPFN)|FTTransfor
 _STACKED = re.compile(r"_L([2-9])(_|$)")
 
 
-class AutoGluon(Layout):
+class AutoGluon(ResultsFormat):
     title = "AutoGluon leaderboard"
     usual = {**USUAL, "value": "", "algorithm": "model", "params": ""}
     maximises = names_scorers = True
@@ -41,12 +41,12 @@ class AutoGluon(Layout):
         named = "metric" in self.columns or not extra
         return [ScoreColumn(main), *extra] if main and named else extra
 
-    def row_score(self, name: str) -> Score | None:
+    def row_score(self, name: str) -> ScoreDefinition | None:
         score = super().row_score(name)
         is_error = self.columns["value"].lower().startswith("metric_error")
         return score and replace(score, complement=is_error and score.metric.higher_is_better)
 
-    def run(self, row: Row) -> Run:
+    def run(self, row: SheetRow) -> ParsedRun:
         run = super().run(row)
         run.params["model"] = run.fields.get("algorithm", "")
         return run

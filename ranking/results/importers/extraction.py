@@ -10,13 +10,13 @@ from statistics import fmean
 
 from ranking.results.importers import cells
 from ranking.results.importers.file import FORMERLY, GLOBAL_RUN
-from ranking.results.importers.layout import Layout, Run, ScoreColumn, Skip
-from ranking.results.importers.sheet import Row
-from ranking.results.importers.values import Values
+from ranking.results.importers.layout import ParsedRun, ResultsFormat, ScoreColumn, Skip
+from ranking.results.importers.sheet import SheetRow
+from ranking.results.importers.values import ValueParser
 from ranking.results.problems import FieldError, Problem
 from ranking.results.result import Result, Status, canonical_params
 from ranking.results.scikit_learn import SEED, essential, seed_of
-from ranking.results.scores import Score
+from ranking.results.scores import ScoreDefinition
 from ranking.tables.columns.names import folded
 from ranking.vocabulary.algorithms import recognise, split_call
 from ranking.vocabulary.errors import InputError
@@ -31,23 +31,23 @@ _ROUNDING = 0.01
 
 
 @dataclass(frozen=True, slots=True)
-class Extracted:
+class ExtractedResult:
     result: Result  # with no value and the status OK, it is a fold that was left blank
     fold: str = ""  # "": a whole run
     repeat: str = ""
 
 
 class Extractor:
-    def __init__(self, layout: Layout) -> None:
-        self.found: list[Extracted] = []
+    def __init__(self, layout: ResultsFormat) -> None:
+        self.found: list[ExtractedResult] = []
         self.problems: dict[Problem, None] = {}
         self.skipped: dict[str, list[int]] = defaultdict(list)  # lines, by the reason
         self.sources: dict[str, set[str]] = defaultdict(set)  # columns, by the metric
-        self._layout, self._options, self._values = layout, layout.options, Values(layout)
+        self._layout, self._options, self._values = layout, layout.options, ValueParser(layout)
         self._decimal = self._values.decimal
         self._datasets = set(layout.sheet.column(layout.columns.get("dataset", ""))) - {""}
 
-    def add(self, row: Row) -> None:
+    def add(self, row: SheetRow) -> None:
         try:
             run = self._layout.run(row)
         except Skip as reason:
@@ -84,12 +84,12 @@ class Extractor:
 
     def _extract(
         self,
-        run: Run,
+        run: ParsedRun,
         fields: dict[str, str],
         column: ScoreColumn,
-        score: Score | None,
+        score: ScoreDefinition | None,
         others: bool,
-    ) -> Extracted | None:
+    ) -> ExtractedResult | None:
         """None for what was not run. `others` says that the row has given a result already."""
         if question := run.questions.get(column.name):
             raise FieldError("value", question)
@@ -148,9 +148,9 @@ class Extractor:
             raw_columns=run.raw_columns,
             row=run.row.line,
         )
-        return Extracted(result, fold, " ".join([fields.get("repeat", ""), *seeds]))
+        return ExtractedResult(result, fold, " ".join([fields.get("repeat", ""), *seeds]))
 
-    def _value(self, cell: str, score: Score, column: str) -> float | None:
+    def _value(self, cell: str, score: ScoreDefinition, column: str) -> float | None:
         try:
             return self._values.read(cell, score, column)
         except InputError as error:
@@ -158,7 +158,7 @@ class Extractor:
             raise FieldError("value", f"{where}{error}") from None
 
     def _folds(
-        self, run: Run, column: ScoreColumn, score: Score, value: float
+        self, run: ParsedRun, column: ScoreColumn, score: ScoreDefinition, value: float
     ) -> tuple[float, ...]:
         """Those that stand beside their mean. They are a side matter, so odd ones are left out."""
         texts = [run.row[name] for name in column.folds]

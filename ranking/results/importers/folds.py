@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from ranking.results.importers.extraction import NO_SCORE, Extracted
+from ranking.results.importers.extraction import NO_SCORE, ExtractedResult
 from ranking.results.importers.file import GLOBAL_RUN
 from ranking.results.result import Result, Status, trial_params
 from ranking.vocabulary.algorithms import name_key
@@ -22,10 +22,10 @@ def trial_of(result: Result) -> Hashable:
 
 
 def join_folds(
-    found: Sequence[Extracted], skipped: dict[str, list[int]]
+    found: Sequence[ExtractedResult], skipped: dict[str, list[int]]
 ) -> tuple[list[Result], list[str]]:
     """One result for all the folds of a run and of its repetitions. If one failed, it failed."""
-    runs: dict[Hashable, list[Extracted]] = defaultdict(list)
+    runs: dict[Hashable, list[ExtractedResult]] = defaultdict(list)
     for item in found:
         if item.fold:
             runs[trial_of(item.result)].append(item)
@@ -55,18 +55,18 @@ def join_folds(
     return sorted(results, key=lambda result: result.row or 0), warnings
 
 
-def _study(item: Extracted) -> Hashable:
+def _study(item: ExtractedResult) -> Hashable:
     return item.result.dataset, item.result.protocol
 
 
-def _is_blank(item: Extracted) -> bool:
+def _is_blank(item: ExtractedResult) -> bool:
     return item.result.value is None and item.result.status == Status.OK
 
 
-def _in_order(folds: Sequence[Extracted]) -> list[Result]:
+def _in_order(folds: Sequence[ExtractedResult]) -> list[Result]:
     """By repetition and fold, so that two runs' folds can be paired however a sheet is sorted."""
 
-    def place(item: Extracted) -> str:
+    def place(item: ExtractedResult) -> str:
         return re.sub(r"\d+", lambda digits: digits[0].zfill(12), f"{item.repeat} {item.fold}")
 
     return [item.result for item in sorted(folds, key=place)]

@@ -2,8 +2,8 @@
 
 import re
 
-from ranking.results.importers.layout import USUAL, Layout, Run
-from ranking.results.importers.sheet import Row, Sheet
+from ranking.results.importers.layout import USUAL, ParsedRun, ResultsFormat
+from ranking.results.importers.sheet import Sheet, SheetRow
 from ranking.vocabulary.tasks import Task
 
 _MODELS = {
@@ -18,7 +18,7 @@ _MODELS = {
 _STAMP = re.compile(r"_AutoML(_\d+)+")
 
 
-class H2O(Layout):
+class H2O(ResultsFormat):
     title = "H2O leaderboard"
     usual = {**USUAL, "algorithm": "model_id", "fit_seconds": "training_time_ms"}
     names_unread = True
@@ -29,7 +29,7 @@ class H2O(Layout):
         first = sheet.rows[0][sheet.keys.get("model_id", "")]
         return bool(first and (marks or _STAMP.search(first)))
 
-    def run(self, row: Row) -> Run:
+    def run(self, row: SheetRow) -> ParsedRun:
         run = super().run(row)
         run.fields["key"] = model = run.fields.get("algorithm", "")
         run.params["model"] = _STAMP.sub("", model)

@@ -10,8 +10,8 @@ from typing import Any
 from ranking.results.importers import cells
 from ranking.results.importers.file import ImportOptions
 from ranking.results.importers.parts import choose_scores, unwanted_rows
-from ranking.results.importers.sheet import Row, Sheet
-from ranking.results.scores import Score, find_score
+from ranking.results.importers.sheet import Sheet, SheetRow
+from ranking.results.scores import ScoreDefinition, find_score
 from ranking.tables.columns.names import find_column
 from ranking.vocabulary.algorithms import recognise
 from ranking.vocabulary.errors import InputError
@@ -52,16 +52,16 @@ class Skip(Exception):
 @dataclass(frozen=True)
 class ScoreColumn:
     name: str
-    score: Score | None = None  # None: the row or an option names the metric
+    score: ScoreDefinition | None = None  # None: the row or an option names the metric
     fields: Mapping[str, str] = field(default_factory=dict)  # that its name gives
     folds: tuple[str, ...] = ()  # the columns that it is the mean of
 
 
 @dataclass
-class Run:
+class ParsedRun:
     """A row, as its tool means it."""
 
-    row: Row
+    row: SheetRow
     fields: dict[str, str]
     params: dict[str, Any]
     rows: int | None = None  # if it was scored on a sample
@@ -71,7 +71,7 @@ class Run:
     questions: Mapping[str, str] = field(default_factory=dict)
 
 
-class Layout:
+class ResultsFormat:
     title = ""
     usual: Mapping[str, str] = USUAL
     own_protocol = "one for the whole file"  # where none is named
@@ -87,7 +87,7 @@ class Layout:
         self.sheet, self.options = sheet, options
         self.registered, self.metrics = metrics, with_common(metrics)
         self.warnings: list[str] = []
-        self._row_scores: dict[str, Score | None] = {}
+        self._row_scores: dict[str, ScoreDefinition | None] = {}
 
     @classmethod
     def fits(cls, sheet: Sheet) -> bool:
@@ -166,10 +166,10 @@ class Layout:
         self.warnings += warnings
         return [ScoreColumn(name, found[name]) for name in kept]
 
-    def score_named(self, name: str) -> Score | None:
+    def score_named(self, name: str) -> ScoreDefinition | None:
         return find_score(name, self.metrics)
 
-    def row_score(self, name: str) -> Score | None:
+    def row_score(self, name: str) -> ScoreDefinition | None:
         """The metric that a cell or an option names."""
         if name not in self._row_scores:
             self._row_scores[name] = find_score(name, self.metrics)
@@ -184,7 +184,7 @@ class Layout:
         """The columns that hold one, with its name."""
         return {n: _PARAMETER.sub("", n, count=1) for n in self.others if _PARAMETER.match(n)}
 
-    def run(self, row: Row) -> Run:
+    def run(self, row: SheetRow) -> ParsedRun:
         """Raises `Skip` for a row that is no result."""
         run = self.read(row)
         fields = run.fields
@@ -198,7 +198,7 @@ class Layout:
             raise Skip("not numbered like the others")
         return run
 
-    def read(self, row: Row) -> Run:
+    def read(self, row: SheetRow) -> ParsedRun:
         fields = {name: row[column] for name, column in self.columns.items()}
         params = {
             name: cells.read_literal(row[column])
@@ -208,13 +208,13 @@ class Layout:
         if fields.get("params"):
             whole = cells.read_params(fields["params"])
             params = params if params and "options" in whole else params | whole
-        return Run(row, fields, params)
+        return ParsedRun(row, fields, params)
 
     def algorithm(self, name: str, task: Task) -> tuple[str, str | None]:
         """The usual name for what this tool calls so, and a family if that name is not known."""
         return name, None
 
-    def _summarises(self, row: Row, fields: Mapping[str, str]) -> bool:
+    def _summarises(self, row: SheetRow, fields: Mapping[str, str]) -> bool:
         """A dataset that was asked for, or an algorithm with a family, may be called anything."""
         labels = [*map(fields.get, ("fold", "repeat")), *map(row.get, self.sheet.unnamed)]
         labels += [] if fields.get("family") else [fields.get("algorithm")]

@@ -9,12 +9,12 @@ from functools import cached_property
 from ranking.results.importers import autologging
 from ranking.results.importers.autologging import OWN_SCORE, booster_metric, metric_call
 from ranking.results.importers.cells import is_blank, read_literal
-from ranking.results.importers.layout import Run, ScoreColumn, Skip
+from ranking.results.importers.layout import ParsedRun, ScoreColumn, Skip
 from ranking.results.importers.scikit_learn import EARLY_ROUND, round_of, sampled_rows
-from ranking.results.importers.sheet import Row, Sheet
+from ranking.results.importers.sheet import Sheet, SheetRow
 from ranking.results.importers.tracked import TrackedRuns
 from ranking.results.scikit_learn import default_scorer
-from ranking.results.scores import Score, ScoredSplit
+from ranking.results.scores import ScoreDefinition, ScoredSplit
 
 EXPERIMENT_PROTOCOL = "mlflow-"  # with its id, for an experiment that is read from its server
 # Before a score's column, these name the columns in which the client says what its history showed.
@@ -49,7 +49,7 @@ class Mlflow(TrackedRuns):
         as_metric = self.sheet.keys.get(f"metrics_{key}", "") if key in _OWN_METRICS else ""
         return super().find(key) or as_metric
 
-    def score_named(self, name: str) -> Score | None:
+    def score_named(self, name: str) -> ScoreDefinition | None:
         function, part, _ = metric_call(name)
         if name in self._booster_columns:
             rows, function = self._booster_columns[name]
@@ -84,7 +84,7 @@ class Mlflow(TrackedRuns):
         own = sorted((n for n in own if calls[n].split not in unwanted), key=lambda n: calls[n][1:])
         return [*super().bare_scores(has_named and self._has_plain_value), *own]
 
-    def run(self, row: Row) -> Run:
+    def run(self, row: SheetRow) -> ParsedRun:
         run = super().run(row)
         if row[self.find("estimator_name")].endswith("SearchCV") or self._is_parent(row):
             raise Skip("whose child runs hold the scores")
@@ -115,14 +115,14 @@ class Mlflow(TrackedRuns):
         run.folds, run.questions = _cells_after(FOLDS_OF, row), _cells_after(QUESTION_ON, row)
         return run
 
-    def _booster(self, row: Row) -> str | None:
+    def _booster(self, row: SheetRow) -> str | None:
         """The library whose `train` was autologged, unless scikit-learn's estimator was."""
         if self.find("estimator_class") in row:
             return None
         marks = self._booster_marks
         return next((marks[column] for column in marks if not is_blank(row[column])), None)
 
-    def _read_booster(self, run: Run, library: str) -> None:
+    def _read_booster(self, run: ParsedRun, library: str) -> None:
         best = _number(run.row[self.find("best_iteration")])
         # These two are not among a run's parameters, since they are also read as its fields.
         fields = {key: run.row[self.find(key)] for key in ("seed", "keep_training_booster")}
@@ -132,9 +132,9 @@ class Mlflow(TrackedRuns):
             run.fields["algorithm"] = library
         rejected = self._flattering_sets(run.row)
         kept = (c for c in run.row if self._booster_columns.get(c, ("",))[0] not in rejected)
-        run.row = Row(run.row.line, {column: run.row[column] for column in kept})
+        run.row = SheetRow(run.row.line, {column: run.row[column] for column in kept})
 
-    def _flattering_sets(self, row: Row) -> set[str]:
+    def _flattering_sets(self, row: SheetRow) -> set[str]:
         """`validation_0` may be the training set, so of such numbered sets the worst counts."""
         gains: dict[str, dict[str, float]] = defaultdict(dict)
         for column, (rows, metric) in self._booster_columns.items():
@@ -159,7 +159,7 @@ class Mlflow(TrackedRuns):
         names = self.sheet.names if self._booster_marks else ()
         return {name: found for name in names if (found := booster_metric(name))}
 
-    def _inherit(self, run: Run, parent: Row) -> None:
+    def _inherit(self, run: ParsedRun, parent: SheetRow) -> None:
         """The folds of one model often leave it to their parent to name it."""
         above = self.read(parent)
         run.fields["dataset"] = run.fields.get("dataset") or above.fields.get("dataset", "")
@@ -171,7 +171,7 @@ class Mlflow(TrackedRuns):
     def _has_plain_value(self) -> bool:
         return not self.columns.get("value", "mean_test_score").endswith("mean_test_score")
 
-    def _is_parent(self, row: Row) -> bool:
+    def _is_parent(self, row: SheetRow) -> bool:
         return row[self.columns.get("key", "")] in self._scored_parents
 
     @cached_property
@@ -179,7 +179,7 @@ class Mlflow(TrackedRuns):
         return self.find("mlflow_parentrunid")
 
     @cached_property
-    def _by_id(self) -> dict[str, Row]:
+    def _by_id(self) -> dict[str, SheetRow]:
         column = self.columns.get("key", "")
         return {row[column]: row for row in self.sheet.rows if column in row}
 
@@ -202,5 +202,5 @@ def _number(cell: str) -> float | None:
     return value if isinstance(value, int | float) else None
 
 
-def _cells_after(prefix: str, row: Row) -> dict[str, str]:
+def _cells_after(prefix: str, row: SheetRow) -> dict[str, str]:
     return {name.removeprefix(prefix): row[name] for name in row if name.startswith(prefix)}

@@ -3,13 +3,13 @@
 from collections import Counter
 from functools import cached_property
 
-from ranking.results.importers.layout import Layout, Run, ScoreColumn
-from ranking.results.importers.sheet import Row, Sheet
+from ranking.results.importers.layout import ParsedRun, ResultsFormat, ScoreColumn
+from ranking.results.importers.sheet import Sheet, SheetRow
 
 TASK_PROTOCOL = "openml-task-"
 
 
-class OpenML(Layout):
+class OpenML(ResultsFormat):
     """A task fixes the folds, so it is a protocol, and the same one in every export."""
 
     title = "OpenML evaluations"
@@ -20,7 +20,7 @@ class OpenML(Layout):
     def fits(cls, sheet: Sheet) -> bool:
         return {"flow_name", "function"} <= sheet.keys.keys()
 
-    def run(self, row: Row) -> Run:
+    def run(self, row: SheetRow) -> ParsedRun:
         run, named = super().run(row), self.options.protocol
         if (task := row[self.find("task_id")]) and not run.fields.get("protocol"):
             if not named:
@@ -36,7 +36,7 @@ class OpenML(Layout):
         return Counter(name for name, _ in {(row[dataset], row[task]) for row in self.sheet.rows})
 
 
-class ASlib(Layout):
+class ASlib(ResultsFormat):
     title = "ASlib runs"
 
     @classmethod

@@ -4,16 +4,16 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ranking.results.importers.layout import USUAL, Layout, Run, ScoreColumn
-from ranking.results.importers.sheet import Row, Sheet
+from ranking.results.importers.layout import USUAL, ParsedRun, ResultsFormat, ScoreColumn
+from ranking.results.importers.sheet import Sheet, SheetRow
 from ranking.results.result import canonical_params
-from ranking.results.scores import Score, find_score
+from ranking.results.scores import ScoreDefinition, find_score
 
 _VALUE = re.compile(r"values?_(.+)")
 _CLOCK = re.compile(r"[ T]\d\d?:(\d\d):(\d\d)(?:[.,](\d{1,6}))?")
 
 
-class Optuna(Layout):
+class Optuna(ResultsFormat):
     title = "Optuna trials"
     usual = {
         "dataset": f"{USUAL['dataset']} user_attrs_dataset",
@@ -30,7 +30,7 @@ class Optuna(Layout):
         has_value = "value" in sheet.keys or any(map(_VALUE.fullmatch, sheet.keys))
         return has_value and {"number", "state"} <= sheet.keys.keys()
 
-    def score_named(self, name: str) -> Score | None:
+    def score_named(self, name: str) -> ScoreDefinition | None:
         """A study's objectives can be given names."""
         return find_score(found[1], self.metrics) if (found := _VALUE.fullmatch(name)) else None
 
@@ -40,7 +40,7 @@ class Optuna(Layout):
             del self.columns["algorithm"]
         return super().find_scores()
 
-    def run(self, row: Row) -> Run:
+    def run(self, row: SheetRow) -> ParsedRun:
         run = super().run(row)
         if self.columns.get("algorithm", "").startswith("params_"):
             run.fields["algorithm"] = run.fields["algorithm"].strip('"')

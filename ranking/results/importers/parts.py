@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from ranking.results.importers.sheet import Sheet
-from ranking.results.scores import Score, ScoredSplit, split_part
+from ranking.results.scores import ScoreDefinition, ScoredSplit, split_part
 from ranking.vocabulary.words import listed
 
 _MEANS, _SPREADS = {"mean", "avg", "average"}, {"std", "sd", "stdev", "stddev", "se", "sem", "var"}
@@ -12,7 +12,7 @@ _MAX_LABELS = 10
 
 
 def choose_scores(
-    found: Mapping[str, Score],
+    found: Mapping[str, ScoreDefinition],
     names: Iterable[str],
     together: Callable[[str, str], bool],
     fallbacks: bool = False,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from ranking.results.importers.cells import find_status, is_blank, is_summary
-from ranking.results.importers.layout import Layout, ScoreColumn, names_algorithms
+from ranking.results.importers.layout import ResultsFormat, ScoreColumn, names_algorithms
 from ranking.results.importers.sheet import Sheet
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.metrics import metric_key
@@ -15,7 +15,7 @@ _FOLD_COLUMN = re.compile(r"(?:fold|split)_?\d+(?:_test_(.+))?")
 _NUMBER = re.compile(r"[+−-]?[.,]?\d[^a-df-zA-DF-Z]*$")
 
 
-class PlainFormat(Layout):
+class PlainFormat(ResultsFormat):
     title = "long"
     names_unread = True
 

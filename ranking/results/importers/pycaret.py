@@ -1,7 +1,7 @@
 """PyCaret's grids, from `pull()`: a row for each model, or for each fold of one."""
 
-from ranking.results.importers.layout import USUAL, Layout, Run, ScoreColumn
-from ranking.results.importers.sheet import Row, Sheet
+from ranking.results.importers.layout import USUAL, ParsedRun, ResultsFormat, ScoreColumn
+from ranking.results.importers.sheet import Sheet, SheetRow
 from ranking.vocabulary.algorithms import name_key
 from ranking.vocabulary.tasks import Task
 
@@ -19,7 +19,7 @@ _NAMES = {
 }
 
 
-class PyCaret(Layout):
+class PyCaret(ResultsFormat):
     """Its scorers give 0 for what they cannot compute, and a fit that raised scores 0 in all."""
 
     title = "PyCaret scores"
@@ -34,13 +34,13 @@ class PyCaret(Layout):
             self.columns.setdefault("fold", self.sheet.names[0])
         return super().find_scores()
 
-    def run(self, row: Row) -> Run:
+    def run(self, row: SheetRow) -> ParsedRun:
         run = super().run(row)
         zeros = [c.name for c in self.scores if c.name in row and not row[c.name].strip("-0.,")]
         if len(zeros) == len(self.scores) > 1:
             run.fields["status"] = "failed"
         elif (auc := self.find("auc")) in zeros:
-            run.row = Row(row.line, {**row, auc: ""})
+            run.row = SheetRow(row.line, {**row, auc: ""})
         return run
 
     def algorithm(self, name: str, task: Task) -> tuple[str, str | None]:

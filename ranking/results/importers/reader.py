@@ -10,7 +10,7 @@ from ranking.results.importers.extraction import Extractor
 from ranking.results.importers.file import ImportOptions, ResultsFile, Skipped
 from ranking.results.importers.folds import join_folds, trial_of
 from ranking.results.importers.h2o import H2O
-from ranking.results.importers.layout import Layout
+from ranking.results.importers.layout import ResultsFormat
 from ranking.results.importers.mlflow import Mlflow
 from ranking.results.importers.openml import ASlib, OpenML
 from ranking.results.importers.optuna import Optuna
@@ -28,7 +28,7 @@ from ranking.vocabulary.tasks import Task
 from ranking.vocabulary.words import listed
 
 # The first that fits is used. A tracker's export can hold a search's columns, so it comes first.
-LAYOUTS: tuple[type[Layout], ...] = (
+LAYOUTS: tuple[type[ResultsFormat], ...] = (
     *(Weka, OpenML, Mlflow, WeightsAndBiases, Optuna, SearchResults, CrossValidateResults),
     *(AutoGluon, H2O, PyCaret, ASlib, PlainFormat),
 )
@@ -100,7 +100,7 @@ def read_sheet(
     )
 
 
-def _mapping(layout: Layout) -> dict[str, str]:
+def _mapping(layout: ResultsFormat) -> dict[str, str]:
     scores = layout.scores  # finding them can find other fields too
     mapping = {field: f"column {name!r}" for field, name in layout.columns.items()}
     mapping |= dict.fromkeys(scores[0].fields, "the columns' names")
@@ -121,13 +121,13 @@ def _mapping(layout: Layout) -> dict[str, str]:
     return mapping
 
 
-def _unread(layout: Layout) -> list[str]:
+def _unread(layout: ResultsFormat) -> list[str]:
     read = {*layout.sheet.unnamed, *layout.parameters, *(column.name for column in layout.scores)}
     unread = [name for name in layout.others if name in layout.sheet.filled and name not in read]
     return unread if layout.names_unread else []
 
 
-def _doubts(layout: Layout, results: Sequence[Result]) -> Iterable[str]:
+def _doubts(layout: ResultsFormat, results: Sequence[Result]) -> Iterable[str]:
     if layout.options.algorithm and "algorithm" in layout.columns:
         yield "The file names its algorithms, so `algorithm` only fills blank cells."
     unused = [name for name in _unread(layout) if repr(name) not in " ".join(layout.warnings)]
@@ -144,7 +144,7 @@ def _doubts(layout: Layout, results: Sequence[Result]) -> Iterable[str]:
             yield f"Every {metric.name} is negative. If negated, call it neg_{metric.name}."
 
 
-def _of_one_task(results: list[Result], layout: Layout) -> list[Result]:
+def _of_one_task(results: list[Result], layout: ResultsFormat) -> list[Result]:
     """With a column per metric, keep for each dataset those of the task that it was scored in."""
     if len({column.score.metric.task for column in layout.scores if column.score}) < 2:
         return results
@@ -157,7 +157,7 @@ def _of_one_task(results: list[Result], layout: Layout) -> list[Result]:
     return [r for r in results if wanted.get(r.dataset, task_of[r.metric]) == task_of[r.metric]]
 
 
-def _renamed(results: list[Result], layout: Layout) -> list[Result]:
+def _renamed(results: list[Result], layout: ResultsFormat) -> list[Result]:
     wanted, names = layout.options.dataset, {result.dataset for result in results}
     if not wanted or len(names) != 1 or wanted in names:
         return results
@@ -165,7 +165,7 @@ def _renamed(results: list[Result], layout: Layout) -> list[Result]:
     return [replace(result, dataset=wanted) for result in results]
 
 
-def _chosen(results: list[Result], layout: Layout) -> list[Result]:
+def _chosen(results: list[Result], layout: ResultsFormat) -> list[Result]:
     score = layout.row_score(layout.options.metric or "")
     asked = {"dataset": layout.options.dataset, "metric": score and score.metric.name}
     for field, wanted in asked.items():

@@ -4,15 +4,21 @@ import re
 from dataclasses import replace
 from functools import cached_property
 
-from ranking.results.importers.layout import Layout, Run, ScoreColumn, Skip, names_algorithms
-from ranking.results.importers.sheet import Row, Sheet
+from ranking.results.importers.layout import (
+    ParsedRun,
+    ResultsFormat,
+    ScoreColumn,
+    Skip,
+    names_algorithms,
+)
+from ranking.results.importers.sheet import Sheet, SheetRow
 from ranking.vocabulary.algorithms import split_call
 from ranking.vocabulary.words import listed
 
 EARLY_ROUND = "from a halving search's earlier rounds"
 
 
-class _Scorers(Layout):
+class _Scorers(ResultsFormat):
     maximises = names_scorers = blank_fails = True
     prefix = ""  # of a column of held-out scores
 
@@ -40,7 +46,7 @@ class SearchResults(_Scorers):
             self.parameters[swapped] = swapped.removeprefix("param_")
         return [replace(column, folds=self._folds(column)) for column in super().find_scores()]
 
-    def run(self, row: Row) -> Run:
+    def run(self, row: SheetRow) -> ParsedRun:
         run = super().run(row)
         if "n_resources" in row:
             if round_of(row["iter"]) < self._last_round:
@@ -78,7 +84,7 @@ class CrossValidateResults(_Scorers):
         timed = {"fit_time", "score_time"} <= sheet.keys.keys()
         return timed and any(key.startswith(cls.prefix) for key in sheet.keys)
 
-    def run(self, row: Row) -> Run:
+    def run(self, row: SheetRow) -> ParsedRun:
         run = super().run(row)
         run.fields.setdefault("fold", str(row.line))
         return run
@@ -95,7 +101,7 @@ def round_of(cell: str) -> float:
     return float(cell) if re.fullmatch(r"[0-9]{1,9}(\.0)?", cell) else 0
 
 
-def sampled_rows(resources: str, run: Run) -> int | None:
+def sampled_rows(resources: str, run: ParsedRun) -> int | None:
     """A halving search's resource is rows, unless it is one of the parameters."""
     count = int(round_of(resources))
     return count if count and count not in run.params.values() else None

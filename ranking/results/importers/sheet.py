@@ -19,7 +19,7 @@ _FOLDED = re.compile("fold|split|score_time")
 _GUARDED = ("'-", "'+", "'=", "'@")
 
 
-class Row(dict[str, str]):
+class SheetRow(dict[str, str]):
     """The cells that are filled, by column. Any other reads as ""."""
 
     __slots__ = ("line",)
@@ -35,14 +35,14 @@ class Row(dict[str, str]):
 @dataclass(frozen=True)
 class Sheet:
     names: tuple[str, ...]
-    rows: list[Row]
+    rows: list[SheetRow]
     unnamed: frozenset[str] = frozenset()  # columns with no heading, such as a frame's index
     notes: tuple[str, ...] = ()
     likely_decimal: str = "."
 
     @classmethod
     def of(cls, records: Iterable[Mapping[str, str]]) -> "Sheet":
-        rows = [Row(line, cells) for line, cells in enumerate(records, 1)]
+        rows = [SheetRow(line, cells) for line, cells in enumerate(records, 1)]
         return cls(tuple({name: None for row in rows for name in row}), rows)
 
     @cached_property
@@ -68,10 +68,10 @@ def load_sheet(path: str | Path, options: ImportOptions, limits: Limits) -> Shee
     )
     with open_table(path, reading, limits) as table:
         has_folds = "fold" in options.columns or any(_FOLDED.search(n.lower()) for n in table.names)
-        rows: list[Row] = []
+        rows: list[SheetRow] = []
         for line, cells in text_rows(table):
             bare = {n: cell[1:] if cell.startswith(_GUARDED) else cell for n, cell in cells.items()}
-            rows.append(Row(line, bare))
+            rows.append(SheetRow(line, bare))
             limits.check_evaluations(len(rows) // (FOLDS_PER_RESULT if has_folds else 1))
     indexes = {name for name in table.names if re.fullmatch(r"(?i)unnamed: \d+|index", name)}
     return Sheet(table.names, rows, table.unnamed | indexes, table.notes, table.likely_decimal)

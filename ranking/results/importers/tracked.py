@@ -4,8 +4,8 @@ import re
 from functools import cached_property
 from itertools import takewhile
 
-from ranking.results.importers.layout import USUAL, Layout, Run, ScoreColumn
-from ranking.results.importers.sheet import Row
+from ranking.results.importers.layout import USUAL, ParsedRun, ResultsFormat, ScoreColumn
+from ranking.results.importers.sheet import SheetRow
 from ranking.vocabulary.algorithms import recognise
 from ranking.vocabulary.metrics import metric_key
 from ranking.vocabulary.tasks import Task
@@ -21,7 +21,7 @@ _NAMING = "estimator_name estimator_class model model_name model_type classifier
 _PERHAPS_NAMING = "algorithm algorithm_name algo method architecture estimator"
 
 
-class TrackedRuns(Layout):
+class TrackedRuns(ResultsFormat):
     usual = {name: keys for name, keys in USUAL.items() if name != "algorithm"} | {
         "metric": "",
         "params": "",
@@ -77,7 +77,7 @@ class TrackedRuns(Layout):
             and not _LIKE_A_METRIC.search(metric_key(name))
         }
 
-    def read(self, row: Row) -> Run:
+    def read(self, row: SheetRow) -> ParsedRun:
         run = super().read(row)
         column = (
             self.columns["algorithm"] if "algorithm" in self.options.columns else self._name(row)
@@ -86,7 +86,7 @@ class TrackedRuns(Layout):
         run.params.pop(self.parameters.get(column, ""), None)
         return run
 
-    def _name(self, row: Row) -> str:
+    def _name(self, row: SheetRow) -> str:
         """The column that names this run's algorithm."""
         sure, perhaps = self._naming
         known = (n for n in perhaps if any(recognise(row[n], task) for task in Task))

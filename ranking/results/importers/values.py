@@ -5,8 +5,8 @@ from collections import defaultdict
 from functools import cached_property
 
 from ranking.results.importers import cells
-from ranking.results.importers.layout import Layout
-from ranking.results.scores import Score
+from ranking.results.importers.layout import ResultsFormat
+from ranking.results.scores import ScoreDefinition
 from ranking.vocabulary.errors import InputError
 
 # What people and tools write for "no score", where a score could be such a number.
@@ -14,11 +14,11 @@ _PLACEHOLDERS = {sign * int("9" * digits) for sign in (1, -1) for digits in rang
 _OVERFLOW = 1e300  # MLflow stores an infinite score as the largest float
 
 
-class Values:
-    def __init__(self, layout: Layout) -> None:
+class ValueParser:
+    def __init__(self, layout: ResultsFormat) -> None:
         self._layout = layout
 
-    def read(self, cell: str, score: Score, column: str) -> float | None:
+    def read(self, cell: str, score: ScoreDefinition, column: str) -> float | None:
         """None for a placeholder, and NaN for a run that diverged."""
         metric = score.metric
         value = cells.read_number(cell, self.decimal)
@@ -50,7 +50,7 @@ class Values:
             return ","
         raise InputError("Scores such as 1,234 can be read two ways. Set `decimal` to '.' or ','.")
 
-    def _from_percent(self, value: float, score: Score, column: str) -> float:
+    def _from_percent(self, value: float, score: ScoreDefinition, column: str) -> float:
         """A spreadsheet shows 0.91 as 91%, so a heading's "%" does not prove the scale."""
         if self._layout.exact_percent or not 0 < abs(value) <= 1:
             return value / 100

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from ranking.results.importers.cells import is_blank, read_literal
 from ranking.results.importers.file import ImportOptions
-from ranking.results.importers.layout import Run
-from ranking.results.importers.sheet import Row, Sheet
+from ranking.results.importers.layout import ParsedRun
+from ranking.results.importers.sheet import Sheet, SheetRow
 from ranking.results.importers.tracked import TrackedRuns
 from ranking.vocabulary.metrics import Metric
 
@@ -23,7 +23,7 @@ class WeightsAndBiases(TrackedRuns):
 
     def __init__(self, sheet: Sheet, options: ImportOptions, metrics: Sequence[Metric]) -> None:
         if _PACKED.keys() <= set(sheet.names):
-            rows = [Row(row.line, dict(_unpacked(row))) for row in sheet.rows]
+            rows = [SheetRow(row.line, dict(_unpacked(row))) for row in sheet.rows]
             sheet = Sheet(tuple({name: None for row in rows for name in row}), rows, sheet.unnamed)
         super().__init__(sheet, options, metrics)
         self.has_global_ids = bool({"id", "created"} & sheet.keys.keys())
@@ -34,7 +34,7 @@ class WeightsAndBiases(TrackedRuns):
         is_page = len(marks) > 2 or any(key.startswith("_wandb") for key in sheet.keys)
         return "name" in sheet.keys and (is_page or _PACKED.keys() <= set(sheet.names))
 
-    def run(self, row: Row) -> Run:
+    def run(self, row: SheetRow) -> ParsedRun:
         run = super().run(row)
         if "id" not in self.sheet.keys:  # names are reused
             run.fields["key"] = row[self.find("name")] + row[self.find("created")]
@@ -44,7 +44,7 @@ class WeightsAndBiases(TrackedRuns):
         return run
 
 
-def _unpacked(row: Row) -> Iterator[tuple[str, str]]:
+def _unpacked(row: SheetRow) -> Iterator[tuple[str, str]]:
     for name, cell in row.items():
         # Python prints a NaN in a dict as nan, which is no literal.
         found = (

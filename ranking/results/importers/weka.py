@@ -2,15 +2,15 @@
 
 import re
 
-from ranking.results.importers.layout import USUAL, Layout, Run, ScoreColumn
-from ranking.results.importers.sheet import Row, Sheet
+from ranking.results.importers.layout import USUAL, ParsedRun, ResultsFormat, ScoreColumn
+from ranking.results.importers.sheet import Sheet, SheetRow
 
 _INNER_SCHEME = re.compile(r"-W \\*\"?weka\.classifiers\.[\w.]*?(\w+)(?![\w.])")
 # A classifier's errors are those of its probabilities, and Area_under_ROC is that of one class.
 _OF_A_CLASSIFIER = "percent_correct weighted_avg_area_under_roc unweighted_macro_avg_f_measure"
 
 
-class Weka(Layout):
+class Weka(ResultsFormat):
     title = "Weka Experimenter"
     usual = {
         **USUAL,
@@ -32,7 +32,7 @@ class Weka(Layout):
         own = [name for name in map(self.find, _OF_A_CLASSIFIER.split()) if name]
         return self.metric_columns(own or self.others)
 
-    def run(self, row: Row) -> Run:
+    def run(self, row: SheetRow) -> ParsedRun:
         run = super().run(row)
         inner = _INNER_SCHEME.findall(run.fields.get("params", ""))
         run.fields["algorithm"] = "_".join([run.fields.get("algorithm", ""), *inner])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from autogrd import InputError
-from autogrd.client.trackers.history import History, LoggedValue, checked_answers
+from autogrd.client.trackers.history import LoggedValue, MetricHistory, checked_answers
 
 FOLDS = [0.7, 0.61, 0.8, 0.7, 0.9]
 
@@ -12,7 +12,7 @@ FOLDS = [0.7, 0.61, 0.8, 0.7, 0.9]
 def history(values, stepped=True, higher=True, **params):
     logged = [LoggedValue(value, n * stepped, n) for n, value in enumerate(values)]
     run = SimpleNamespace(info=SimpleNamespace(end_time=999), data=SimpleNamespace(params=params))
-    return History.of("score", logged, run, higher)
+    return MetricHistory.of("score", logged, run, higher)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from ranking.advice.model import Model
+from ranking.advice.model import RankingModel
 from ranking.advice.training import train
 from ranking.rankers.knowledge import Knowledge
 from tests.ranking.worlds import ACCURACY, FAMILIES, two_kinds_as_results
@@ -18,4 +18,4 @@ def knowledge():
 
 @pytest.fixture(scope="session")
 def model(knowledge):
-    return Model.from_bytes(train(knowledge, ACCURACY).to_bytes())
+    return RankingModel.from_bytes(train(knowledge, ACCURACY).to_bytes())

@@ -8,7 +8,7 @@ import pytest
 
 from ranking.advice.advice import Question
 from ranking.advice.advise import advise
-from ranking.advice.model import DamagedModel, Model
+from ranking.advice.model import DamagedModel, RankingModel
 from ranking.advice.training import train
 from ranking.rankers.knowledge import Knowledge
 from ranking.rankers.methods import METHODS
@@ -132,7 +132,7 @@ def test_an_unknown_name_is_refused_with_the_choices(model, question):
 def test_with_too_little_evidence_the_answer_says_what_would_help(count, method):
     stored = train(two_kinds(count), ACCURACY).to_bytes()
 
-    advice = advise(Model.from_bytes(stored), profile("flat"), Question(method))
+    advice = advise(RankingModel.from_bytes(stored), profile("flat"), Question(method))
 
     assert not advice.enough_evidence
     assert "Submit results" in advice.notes[0]
@@ -181,4 +181,4 @@ def test_damaged_bytes_and_pickles_are_refused(model):
 
     for data in (b"", stored[:-50], flipped, pickle.dumps(model.metric), pickled_array.getvalue()):
         with pytest.raises(DamagedModel):
-            Model.from_bytes(data)
+            RankingModel.from_bytes(data)

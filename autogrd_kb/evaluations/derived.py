@@ -16,7 +16,7 @@ from autogrd_kb.evaluations.champions import announce_change
 from autogrd_kb.evaluations.flags import Range, too_good, update_flags
 from autogrd_kb.evaluations.models import Evaluation, Event, Flag, Metric, Source, StoredStanding
 from autogrd_kb.evaluations.models.results import MEASURED
-from autogrd_kb.evaluations.rows import Row, in_parts, insert, select
+from autogrd_kb.evaluations.rows import EvaluationRow, in_parts, insert, select
 from autogrd_kb.evaluations.runs import (
     Run,
     StandingKey,
@@ -55,7 +55,7 @@ def follow(ids: Collection[int]) -> None:
         _update(dataset, known[metric], changes)
 
 
-def enter_pack(added: Mapping[int, Row]) -> None:
+def enter_pack(added: Mapping[int, EvaluationRow]) -> None:
     """The starter pack has one run of each algorithm, which on an empty dataset is its standing."""
     stood = StoredStanding.objects.values_list("dataset", flat=True).distinct()
     in_use = set(select(stood, "dataset", {row.dataset_id for row in added.values()}))
