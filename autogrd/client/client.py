@@ -31,6 +31,7 @@ from autogrd.client.sender import ResultSender
 from autogrd.errors import InputError, NotFound
 from ranking.fitting.report import DEFAULT_BUDGET
 from ranking.vocabulary.algorithms import name_key
+from ranking.vocabulary.metrics import find_metric, with_common
 
 if TYPE_CHECKING:
     from autogrd.advice import Advice
@@ -163,6 +164,8 @@ class Client:
         from autogrd.client.recommendations import about_dataset, about_table
 
         if target is not None:
+            if metric and (known := find_metric(metric, with_common(self._sender.metrics()))):
+                reading["metric_task"] = known.task
             table = self._datasets.read(dataset, reading)
             return about_table(self._connection, table, metric, question, verify)
         if reading:

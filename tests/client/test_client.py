@@ -40,6 +40,11 @@ def test_a_frame_is_uploaded_profiled_and_added_only_once(client, add):
         client.dataset(dataset.name)
 
 
+def test_a_metric_settles_the_guessed_task_of_a_frame(client):
+    ratings = NUMBERS.assign(stars=[1, 2, 3, 4, 5] * 24)
+    assert client.recommend(ratings, "stars", metric="mae").task == "regression"
+
+
 def test_the_local_and_the_uploaded_route_give_the_same_advice(server, client, add):
     options = {"time_column": "admitted_on", "column_types": {"yearly_spend": "ignore"}}
     uploaded = add(pl.from_pandas(FRAME.astype({"ward_number": str})), name="sent", **options)

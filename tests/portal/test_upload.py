@@ -159,3 +159,11 @@ def test_a_failure_shows_its_cause_and_the_way_on(owner):
     run_jobs("profile")
     assert owner.get(f"/datasets/{pk}/progress/")["HX-Refresh"] == "true"
     assert "Regression · 80 rows" in owner.read(f"/datasets/{pk}/advice/")
+
+
+def test_the_preview_asks_for_the_target_where_no_column_stands_out(owner):
+    table = pd.read_csv(io.BytesIO(table_csv(0)))[["label", "c", "a", "b"]]
+    content = table.rename(columns={"label": "d"}).to_csv(index=False).encode()
+    response = owner.get(owner.send("/upload/file/", "sales.csv", content))
+    assert "Which column should be predicted?" in text_of(response)
+    assert not filled_in(response).get("target")
