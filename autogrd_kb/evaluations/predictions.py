@@ -9,13 +9,12 @@ from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.datasets.files import require_file
 from autogrd_kb.datasets.models import Dataset
-from autogrd_kb.datasets.tables import read_dataset
+from autogrd_kb.datasets.tables import read_whole
 from autogrd_kb.evaluations.models import Source
 from autogrd_kb.evaluations.receipts import SubmissionOutcome
 from autogrd_kb.evaluations.store import store
 from ranking.results.result import Result
 from ranking.runner.folds import Splitter, splitter_for
-from ranking.runner.run import EVERY_ROW
 from ranking.runner.submitted import results_of
 from ranking.tables import Table
 from ranking.vocabulary.errors import InputError
@@ -46,4 +45,4 @@ def submit_local_scores(
 def _whole_table(dataset: Dataset) -> Table:
     require_ready(dataset)
     require_file(dataset)
-    return read_dataset(dataset, max_rows=EVERY_ROW)
+    return read_whole(dataset)

@@ -239,7 +239,7 @@ class Evaluation(models.Model):
 
 
 class StoredStanding(models.Model):
-    """An algorithm's best trial on one board. It is derived, and `upkeep` keeps it so."""
+    """An algorithm's best trial on one board. The module `derived` keeps it up to date."""
 
     archived = False
 

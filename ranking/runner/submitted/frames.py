@@ -67,17 +67,16 @@ def _read(path: Path, table: Table, rows: int) -> pd.DataFrame:
 
 def _is_header(cells: list[str], rest: pd.DataFrame, table: Table, rows: int) -> bool:
     """Labels and pandas' column numbers can be names or predictions, so the table decides."""
-    names = [*table.classes, *map(str, table.labels)]
-    if len(cells) == 1 and len(rest) == rows:
-        are_labels = (class_codes(rest["0"].dropna(), table) >= 0).all()
-        if cells == ["0"] or (cells[0] in names and not are_labels):
-            return True
     filled = pd.Series(list(filter(None, cells)), dtype=object)
-    if len(cells) > 1 and len(filled):
-        are_numbered = filled.tolist() == [str(place) for place in range(len(filled))]
-        if are_numbered or (filled.is_unique and filled.isin(names).all()):
-            return True
-    return any(
-        code < 0 and not is_number(cell)
-        for cell, code in zip(filled, class_codes(filled, table), strict=True)
-    )
+    if len(cells) > 1:
+        numbered = [str(place) for place in range(len(filled))]
+        are_names = filled.is_unique and filled.isin(table.classes).all()
+        return len(filled) > 0 and (
+            list(filled) == numbered or are_names or not all(map(is_number, filled))
+        )
+    if (class_codes(filled, table) < 0).any() and not is_number(cells[0]):
+        return True
+    # pandas names a column "0", and probabilities may be named by their class.
+    are_labels = (class_codes(rest["0"].dropna(), table) >= 0).all()
+    is_class = (class_codes(filled, table) >= 0).any()
+    return len(rest) == rows and (cells == ["0"] or (is_class and not are_labels))
