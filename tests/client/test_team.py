@@ -83,8 +83,8 @@ def test_the_walk_through_runs_and_what_won_in_march_leads_in_april(server, tmp_
     exec(advice.code(), pasted := {"__name__": "pasted"})
     for model in (told["rebuilt"], advice.estimator().fit(X, y), pasted["model"]):
         np.testing.assert_allclose(model.predict_proba(X), expected, atol=1e-6)
-    told["warm"].optimize(told["objective"], n_trials=1)
-    assert told["warm"].trials[0].params == told["study"].best_params
+    best = told["study"].best_trial
+    assert told["warm"].ask(best.distributions).params == best.params
     folds = told["bob"].splitter(told["april"])
     own = cross_val_score(told["pipeline"], X, y, cv=folds, scoring="roc_auc").mean()
     assert told["verified"].table["measured"][0] == pytest.approx(own)
