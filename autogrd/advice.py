@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from autogrd.blueprint import Blueprint
+from autogrd.algorithm_spec import AlgorithmSpec
 from autogrd.display import SHOWN, advice_html, advice_text
 from ranking.advice import advice as plain
 from ranking.catalogue import find_configuration
@@ -103,7 +103,7 @@ class Advice:
     def _repr_html_(self) -> str:
         return advice_html(self._details, self.model)
 
-    def runnable(self, count: int) -> list[Blueprint]:
+    def runnable(self, count: int) -> list[AlgorithmSpec]:
         """The best picks that can be verified on this table, as `verify` runs them."""
         picks = (self._blueprint(pick.name) for pick in self._details.algorithms if pick.runnable)
         return [each for each in picks if not self._layout or each.suits(self._layout)][:count]
@@ -112,12 +112,12 @@ class Advice:
         details = replace(self._details, warnings=tuple(dict.fromkeys([*warnings, *self.warnings])))
         return Advice(details, self.model, self._layout, self._known)
 
-    def _blueprint(self, name: str) -> Blueprint:
+    def _blueprint(self, name: str) -> AlgorithmSpec:
         task, known = Task(self.task), self._known.get(name, {})
         params = {} if find_configuration(name, task) else known.get("params", {})
-        return Blueprint(name, task, params, known.get("recipe"))
+        return AlgorithmSpec(name, task, params, known.get("recipe"))
 
-    def _chosen(self, name: str | None) -> Blueprint:
+    def _chosen(self, name: str | None) -> AlgorithmSpec:
         if name is not None:
             known = recognise(name, Task(self.task))
             return self._blueprint(known.name if known else name)
@@ -127,7 +127,7 @@ class Advice:
         notes = " ".join(self.notes)
         raise InputError(f"No recommended algorithm can be built here. {notes}".strip())
 
-    def _is_sound(self, blueprint: Blueprint) -> bool:
+    def _is_sound(self, blueprint: AlgorithmSpec) -> bool:
         """Whether it can be built here, for this table, and does all that the catalogue's do."""
         with suppress(InputError):
             if find_configuration(blueprint.name, blueprint.task):

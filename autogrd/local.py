@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from autogrd.advice import Advice
-from autogrd.blueprint import Blueprint
+from autogrd.algorithm_spec import AlgorithmSpec
 from autogrd.progress import Progress
 from ranking.advice.advice import Question
 from ranking.profiles.compute import compute_profile
@@ -66,7 +66,9 @@ class LocalTable:
     def splitter(self) -> Splitter:
         return splitter_for(self.whole)
 
-    def run(self, blueprints: Sequence[Blueprint]) -> Iterator[tuple[Blueprint, list[Result], str]]:
+    def run(
+        self, blueprints: Sequence[AlgorithmSpec]
+    ) -> Iterator[tuple[AlgorithmSpec, list[Result], str]]:
         """Cross-validate each. Yields its results, and a warning if it gave no score.
 
         One that this machine refuses or cannot run has no results, since it is not at fault.

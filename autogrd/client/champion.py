@@ -11,7 +11,7 @@ from ranking.vocabulary.words import counted
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
 
-    from autogrd.blueprint import Blueprint
+    from autogrd.algorithm_spec import AlgorithmSpec
     from ranking.tables.table import Layout
 
 
@@ -71,10 +71,10 @@ class Champion:
         title = text.printable(f"{self.algorithm} is the best on {self.dataset_name}")
         return text.page(text.section(title, lines), text.section("Notes", self.notes))
 
-    def _blueprint(self) -> "Blueprint":
-        from autogrd.blueprint import Blueprint  # it loads pandas
+    def _blueprint(self) -> "AlgorithmSpec":
+        from autogrd.algorithm_spec import AlgorithmSpec  # it loads pandas
 
         task = Task(self.task)
-        return Blueprint(
+        return AlgorithmSpec(
             self.algorithm, task, self.params, self.recipe, self.seed, self.raw_columns
         )

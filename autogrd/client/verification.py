@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
-from autogrd.blueprint import Blueprint
+from autogrd.algorithm_spec import AlgorithmSpec
 from autogrd.client.connection import Connection
 from autogrd.client.recipes import registered
 from autogrd.errors import InputError
@@ -22,15 +22,15 @@ def verify_here(
 ) -> list[str]:
     """Run these algorithms, or the whole catalogue, unless they have run. Returns warnings."""
     task, catalogue = local.table.task, runnable_on(local.table)
-    possible = {name: Blueprint(name, task) for name in catalogue}
+    possible = {name: AlgorithmSpec(name, task) for name in catalogue}
     for row in registered(connection, task=task.value):
         if row.get("dataset") in (None, dataset):
             version = {"version": row["version"]}
-            possible[row["name"]] = Blueprint(row["name"], task, version, row["recipe"])
+            possible[row["name"]] = AlgorithmSpec(row["name"], task, version, row["recipe"])
     if set(names or ()) - possible.keys():  # a library's name stands for the team's best settings
         for pick in connection.get(f"datasets/{dataset}/recommendation/")["algorithms"]:
             if pick["params"] and not pick.get("borrowed"):
-                possible.setdefault(pick["name"], Blueprint(pick["name"], task, pick["params"]))
+                possible.setdefault(pick["name"], AlgorithmSpec(pick["name"], task, pick["params"]))
     if unknown := [name for name in names or () if name not in possible]:
         raise InputError(
             f"{unknown[0]!r} cannot be run on this table. Use one of: {', '.join(possible)}."

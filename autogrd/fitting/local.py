@@ -19,7 +19,7 @@ from ranking.starter.pack import starter_model
 from ranking.tables import Table
 
 _PROFILE_SHARE = 0.3  # of the budget
-_LEAST_FOR_A_PROFILE = 4  # seconds of budget
+_MIN_FOR_A_PROFILE = 4  # seconds of budget
 
 
 def fit_here(
@@ -57,7 +57,7 @@ def profile_within(table: Table, budget: Budget) -> Profile:
     The very first profile on a machine compiles its kernels, which may outlast any budget.
     """
     bare = Profile(table.task, table.rows, table.features.shape[1], len(table.classes))
-    if budget.seconds < _LEAST_FOR_A_PROFILE or budget.left < budget.seconds / 3:
+    if budget.seconds < _MIN_FOR_A_PROFILE or budget.left < budget.seconds / 3:
         return bare
 
     def compute() -> Profile:

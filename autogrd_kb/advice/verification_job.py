@@ -11,7 +11,7 @@ from autogrd_kb.datasets.tables import read_whole
 from autogrd_kb.evaluations.models import Algorithm, Source
 from autogrd_kb.evaluations.store import store
 from autogrd_kb.fit_cache.cache import DatasetFitCache
-from autogrd_kb.jobs.attempt import Attempt, TryAgain
+from autogrd_kb.jobs.attempt import Attempt, RetryableError
 from ranking.catalogue import find_configuration
 from ranking.catalogue.recipe import Recipe
 from ranking.results.result import canonical_params
@@ -52,7 +52,7 @@ def run_on_dataset(
                 if not _has_run(dataset, name, params, protocol):  # another job may be quicker
                     store(attempt.job.owner, results, source=Source.RUNNER)
     if interrupted:
-        raise TryAgain(" ".join(interrupted))
+        raise RetryableError(" ".join(interrupted))
 
 
 def _recipes(

@@ -37,7 +37,7 @@ def refuse_unknown(given: Iterable[str], known: Collection[str], what: str = "fi
         )
 
 
-class Input(serializers.Serializer):
+class StrictSerializer(serializers.Serializer):
     """Refuses a field that it does not know: a misspelt `visibility` must not pass unseen."""
 
     @classmethod

@@ -38,7 +38,7 @@ _STATUSES = {status.value: status for status in Status}
 
 
 @dataclass(frozen=True)
-class LeaderboardRow:
+class RankedStanding:
     standing: Standing
     evaluation: Evaluation  # the run that stands for the algorithm's best trial
     place: int | None  # equal scores share one, and a failed run has none
@@ -74,7 +74,7 @@ class Leaderboard:
         return ties(self.standings, self.metric.definition)
 
     @cached_property
-    def lines(self) -> list[LeaderboardRow]:
+    def lines(self) -> list[RankedStanding]:
         runs = Evaluation.objects.select_related("algorithm__family", "metric", "submitter")
         by_id = {run.pk: run for run in select(runs, "pk", [s.evaluation for s in self.standings])}
         scores = [standing.adjusted for standing in self.standings]
@@ -82,7 +82,7 @@ class Leaderboard:
         constant = profile.probe_score(CONSTANT_PROBE, self.metric.name) if profile else None
         short = regrets(np.array(scores, float), self.metric.definition, constant).tolist()
         return [
-            LeaderboardRow(
+            RankedStanding(
                 standing,
                 by_id[standing.evaluation],
                 None if score is None else scores.index(score) + 1,

@@ -9,7 +9,7 @@ from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.boards import (
     Leaderboard,
-    LeaderboardRow,
+    RankedStanding,
     boards_of,
     protocol_among,
     read_boards,
@@ -55,7 +55,7 @@ class BestResult:
         return self.standing.parameters
 
     @property
-    def line(self) -> LeaderboardRow:
+    def line(self) -> RankedStanding:
         return self.board.lines[0]
 
     @property

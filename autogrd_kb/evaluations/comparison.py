@@ -7,7 +7,7 @@ from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.algorithms import algorithm_named
 from autogrd_kb.evaluations.boards import (
     Leaderboard,
-    LeaderboardRow,
+    RankedStanding,
     boards_of,
     protocol_among,
     scored_metric,
@@ -23,8 +23,8 @@ from ranking.vocabulary.words import listed
 class AlgorithmComparison:
     metric: Metric
     protocol: str
-    a: LeaderboardRow
-    b: LeaderboardRow
+    a: RankedStanding
+    b: RankedStanding
     test: comparison.PairedTest
 
 

@@ -49,7 +49,7 @@ def build(attempt: Attempt, fitted: FittedModel) -> None:
         fitted.metric = metric_named(dataset.task, default_metric(training.table))
         settings = replace(settings, metric=fitted.metric.definition)
     known, cache = knowledge_for(dataset, fitted.metric), DatasetFitCache(dataset)
-    watch = _Watch(attempt, fitted, budget)
+    watch = _ProgressReporter(attempt, fitted, budget)
     outcome = fit_model(training, settings, lambda objective: known, budget, watch, cache)
 
     attempt.report("saving", 1)
@@ -78,7 +78,7 @@ def _new(results: list[Result], dataset: Dataset) -> list[Result]:
     return [r for r in results if (r.algorithm, r.metric, r.params, r.protocol) not in known]
 
 
-class _Watch:
+class _ProgressReporter:
     """Shows users how the search goes. `Attempt` raises when the job is no longer wanted."""
 
     def __init__(self, attempt: Attempt, fitted: FittedModel, budget: Budget) -> None:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from boltons.iterutils import bucketize
 
-from autogrd_kb.imports.stored_runs import Description, StoredRun, Version
+from autogrd_kb.imports.stored_runs import RunDescription, StoredRun, Version
 from ranking.results.result import parameters_of
 
 Index = Mapping[Hashable, list[int]]  # the positions of the rows that have each key
@@ -46,7 +46,7 @@ class Matches:
 
 @dataclass(frozen=True)
 class FileRows:
-    descriptions: Sequence[Description]
+    descriptions: Sequence[RunDescription]
     scores: Sequence[str]
 
     @cached_property
@@ -109,7 +109,7 @@ def _agrees(rows: FileRows, pairs: Mapping[int, Match], size: int) -> bool:
     return _mostly_same(pairs.values()) and 2 * len(pairs) >= whole
 
 
-def _other_params(row: Description, match: Match) -> bool:
+def _other_params(row: RunDescription, match: Match) -> bool:
     return not match.exact and row.params != match.version.description.params
 
 
@@ -193,7 +193,7 @@ def _pair_across_columns(
     return pairing.pairs
 
 
-def _cells(description: Description) -> dict[str, str]:
+def _cells(description: RunDescription) -> dict[str, str]:
     """The columns that it fills."""
     params = parameters_of(description.params).items()
     cells = {_PARAMETER + name: json.dumps(value) for name, value in params}
@@ -202,7 +202,7 @@ def _cells(description: Description) -> dict[str, str]:
 
 
 def _common_key(
-    old: Columns, new: Columns, stored: Description
+    old: Columns, new: Columns, stored: RunDescription
 ) -> Callable[[Mapping[str, str]], Hashable] | None:
     """What must be equal in a run with the `old` columns and a row with the `new` ones."""
     lost, gained = (

@@ -18,7 +18,7 @@ from autogrd_kb.imports.matching import Changed, FileRows, Match, match_rows
 from autogrd_kb.imports.models import Import
 from autogrd_kb.imports.protocols import file_protocols, is_default, named_key
 from autogrd_kb.imports.stored_runs import (
-    Description,
+    RunDescription,
     StoredRun,
     Version,
     describe,
@@ -128,7 +128,7 @@ def plan_import(
 def _step(
     user: User | None,
     result: Result,
-    row: Description,
+    row: RunDescription,
     match: Match,
     history: RunHistory | None,
     undoable: Collection[int],
@@ -177,8 +177,8 @@ def _step(
 
 
 def _completed(
-    user: User | None, result: Result, row: Description, last: Version
-) -> tuple[Result, Description]:
+    user: User | None, result: Result, row: RunDescription, last: Version
+) -> tuple[Result, RunDescription]:
     """A row that leaves out its run's protocol, or some of its parameters, keeps them."""
     stored, said = last.row, last.description
     if not row.protocol:

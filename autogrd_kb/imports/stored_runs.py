@@ -27,7 +27,7 @@ _OF_VERSION = (
 )
 
 
-class Description(NamedTuple):
+class RunDescription(NamedTuple):
     """What a row, or a stored version, says about which run it is."""
 
     subject: tuple[int | str, str, str]  # the dataset, the algorithm's key and the metric
@@ -41,12 +41,12 @@ class Description(NamedTuple):
         return self.label.startswith(GLOBAL_RUN)
 
     @property
-    def identity(self) -> "Description":
+    def identity(self) -> "RunDescription":
         return self._replace(params="") if self.is_global else self
 
 
 class Version(NamedTuple):
-    description: Description
+    description: RunDescription
     score: str  # from `score_of`
     row: Any  # a named tuple of the columns in `_OF_VERSION`
 
@@ -102,7 +102,7 @@ def load_runs(results: Sequence[Result], datasets: Collection[int]) -> list[Stor
         if (run := runs.get(first)) is None:
             run = runs[first] = StoredRun((own and own[0].record__series) or row.protocol)
         earlier = run.versions[-1].description.label if run.versions else ""
-        description = Description(
+        description = RunDescription(
             (row.dataset_id, row.algorithm__key, row.metric__name),
             named_key(row.protocol),
             _comparable(params),
@@ -118,7 +118,7 @@ def describe(
     results: Sequence[Result],
     datasets: Mapping[int, Dataset],
     runs: Sequence[StoredRun],
-) -> list[Description]:
+) -> list[RunDescription]:
     """`results` have their datasets' ids. Of a run's several labels, a stored one is used."""
     algorithms = cache(lambda task: AlgorithmIndex(Task(task), user))
     stored = {version.description.label for run in runs for version in run.versions}
@@ -134,7 +134,7 @@ def describe(
         return next((label for label in labels if label in stored), labels[0])
 
     return [
-        Description(
+        RunDescription(
             (r.dataset, key_of(r.algorithm, r.dataset), r.metric),
             named_key(r.protocol),
             _comparable(r.params),

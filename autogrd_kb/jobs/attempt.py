@@ -14,7 +14,7 @@ class AttemptSuperseded(Exception):
     """The job was cancelled, deleted or given to another worker. Handlers let this pass."""
 
 
-class TryAgain(Exception):
+class RetryableError(Exception):
     """The attempt failed for a reason outside the code, which the message gives."""
 
     def __init__(self, reason: str, *, after_seconds: float = 0) -> None:

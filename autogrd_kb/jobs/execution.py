@@ -15,7 +15,7 @@ from django.db.models.functions import Now
 from django.dispatch import Signal
 from django.utils import timezone
 
-from autogrd_kb.jobs.attempt import Attempt, AttemptSuperseded, TryAgain
+from autogrd_kb.jobs.attempt import Attempt, AttemptSuperseded, RetryableError
 from autogrd_kb.jobs.logs import working_on
 from autogrd_kb.jobs.models import Job, JobQuerySet, State
 from autogrd_kb.jobs.outages import describe_outage
@@ -69,7 +69,7 @@ def run(attempt: Attempt) -> None:
             logger.info("Job stopped: it was cancelled, deleted or given to another worker.")
         elif isinstance(error, InputError):
             record_failure(attempt.row(), str(error), final=True)
-        elif isinstance(error, TryAgain):
+        elif isinstance(error, RetryableError):
             record_failure(attempt.row(), str(error), least_pause=error.after_seconds)
         else:
             logger.exception("Job crashed.")

@@ -8,7 +8,7 @@ import standardwebhooks
 from django.utils import timezone
 from httpx_retries import Retry
 
-from autogrd_kb.jobs.attempt import Attempt, TryAgain
+from autogrd_kb.jobs.attempt import Attempt, RetryableError
 from autogrd_kb.jobs.models import Job, State
 from autogrd_kb.webhooks.hosts import allowed_url
 from autogrd_kb.webhooks.models import DISABLED, Delivery, Webhook
@@ -38,7 +38,7 @@ def deliver(attempt: Attempt) -> None:
     if status >= 500 or status in (408, 429):
         if seconds := _retry_after(reply):
             _pause(delivery.webhook, seconds)
-        raise TryAgain(f"The receiver answered {status}.", after_seconds=seconds)
+        raise RetryableError(f"The receiver answered {status}.", after_seconds=seconds)
     if status >= 300:
         remedy = "Redirects are not followed: give the final address." if status < 400 else ""
         raise InputError(f"The receiver answered {status}. {remedy or 'Check the address.'}")
@@ -87,8 +87,8 @@ def _post(delivery: Delivery) -> httpx.Response:
     except httpx.TimeoutException:
         _pause(delivery.webhook, SILENCE_PAUSE_SECONDS)
         reason = f"The receiver did not answer within {TIMEOUT_SECONDS} seconds."
-        raise TryAgain(reason, after_seconds=SILENCE_PAUSE_SECONDS) from None
+        raise RetryableError(reason, after_seconds=SILENCE_PAUSE_SECONDS) from None
     except httpx.RemoteProtocolError:  # its text would quote the reply
-        raise TryAgain("The receiver hung up, or does not speak HTTP.") from None
+        raise RetryableError("The receiver hung up, or does not speak HTTP.") from None
     except httpx.HTTPError as error:
-        raise TryAgain(f"The receiver could not be reached: {error}") from None
+        raise RetryableError(f"The receiver could not be reached: {error}") from None

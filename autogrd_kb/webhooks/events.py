@@ -13,7 +13,7 @@ from autogrd_kb.jobs.execution import job_ended
 from autogrd_kb.jobs.models import OWNER_ONLY_KINDS, Job, JobKind, State
 from autogrd_kb.jobs.queue import enqueue
 from autogrd_kb.webhooks.messages import Message
-from autogrd_kb.webhooks.models import Delivery, Event, Webhook
+from autogrd_kb.webhooks.models import Delivery, Webhook, WebhookEvent
 
 
 @receiver(job_ended)
@@ -24,7 +24,7 @@ def tell_of_job(job: Job, **signal: Any) -> None:
     subject = f"The {job.kind} job {job.pk}" + (f" on {job.dataset}" if job.dataset else "")
     facts = {"id": job.pk, "kind": job.kind, "state": job.state, "error": job.error, "owner": owner}
     message = Message(
-        Event.JOB_DONE if done else Event.JOB_FAILED,
+        WebhookEvent.JOB_DONE if done else WebhookEvent.JOB_FAILED,
         f"{subject} is done." if done else f"{subject} has failed: {job.error}",
         f"/datasets/{job.dataset_id}/" if job.dataset else "/jobs/",
         job.dataset,
@@ -47,7 +47,7 @@ def tell_of_champion(
     if before:
         text += f" Before, {before['algorithm']} led with {before['value']:.4g}."
     facts = {"metric": metric, "best": now, "previous": before}
-    message = Message(Event.BEST_CHANGED, text, f"/datasets/{dataset.pk}/", dataset, facts)
+    message = Message(WebhookEvent.BEST_CHANGED, text, f"/datasets/{dataset.pk}/", dataset, facts)
     _tell(message, Webhook.objects.hearing_of(dataset))
 
 

@@ -21,7 +21,7 @@ DISABLED = "Its receiver answered 410 Gone, so this webhook is off. To resume, a
 _TOKEN = re.compile(r"[\w%~+-]{12,}(?=[\w%~+-]{4})")  # all but the end of a long word
 
 
-class Event(models.TextChoices):
+class WebhookEvent(models.TextChoices):
     JOB_DONE = "job.done", "A job is done"
     JOB_FAILED = "job.failed", "A job has failed"
     BEST_CHANGED = "best.changed", "A dataset has a new champion"

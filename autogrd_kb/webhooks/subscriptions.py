@@ -15,7 +15,7 @@ from autogrd_kb.jobs.queue import cancel
 from autogrd_kb.webhooks.events import queue_delivery
 from autogrd_kb.webhooks.hosts import allowed_url
 from autogrd_kb.webhooks.messages import Message
-from autogrd_kb.webhooks.models import DISABLED, Delivery, Event, Form, Webhook, new_secret
+from autogrd_kb.webhooks.models import DISABLED, Delivery, Form, Webhook, WebhookEvent, new_secret
 from ranking.vocabulary.errors import InputError
 
 MAX_WEBHOOKS = 20  # of one member
@@ -29,8 +29,8 @@ def add_webhook(
     """The webhook, and whether it is new. The same address again changes it and switches it on."""
     require_contributor(user)
     address, chosen = allowed_url(url), sorted(set(events))
-    if not chosen or set(chosen) - set(Event.values):
-        raise InputError(f"Choose one or more of the events {', '.join(Event.values)}.")
+    if not chosen or set(chosen) - set(WebhookEvent.values):
+        raise InputError(f"Choose one or more of the events {', '.join(WebhookEvent.values)}.")
     form = form or (Form.SLACK if address.host == "hooks.slack.com" else Form.JSON)
     if form not in Form.values:
         raise InputError(f"A webhook's form is {' or '.join(Form.values)}.")

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from autogrd.blueprint import Blueprint
+from autogrd.algorithm_spec import AlgorithmSpec
 from ranking.catalogue.custom.capture import capture
 from ranking.catalogue.custom.codec import recipe_to_json
 from ranking.tables import ReadOptions, read_table
@@ -48,7 +48,7 @@ LAYOUT = read_table(X.assign(y=Y), ReadOptions("y")).layout
 def test_a_pipeline_finds_the_columns_that_its_author_meant(branches, is_parsed):
     model = LogisticRegression(class_weight={0: 1, 1: 7})
     original = make_pipeline(make_column_transformer(*branches), model)
-    blueprint = Blueprint("ours", Task.CLASSIFICATION, {}, recipe_to_json(capture(original)))
+    blueprint = AlgorithmSpec("ours", Task.CLASSIFICATION, {}, recipe_to_json(capture(original)))
     rebuilt = blueprint.estimator(LAYOUT).fit(X, Y)
     assert ("parse" in rebuilt.named_steps) == is_parsed
     np.testing.assert_allclose(rebuilt.predict_proba(X), original.fit(X, Y).predict_proba(X))
@@ -56,9 +56,11 @@ def test_a_pipeline_finds_the_columns_that_its_author_meant(branches, is_parsed)
 
 def test_an_advised_estimator_that_was_tuned_can_be_registered():
     tuned = (
-        Blueprint("logistic-ridge", Task.CLASSIFICATION).estimator(LAYOUT).set_params(model__C=9)
+        AlgorithmSpec("logistic-ridge", Task.CLASSIFICATION)
+        .estimator(LAYOUT)
+        .set_params(model__C=9)
     )
-    blueprint = Blueprint("ours", Task.CLASSIFICATION, {}, recipe_to_json(capture(tuned)))
+    blueprint = AlgorithmSpec("ours", Task.CLASSIFICATION, {}, recipe_to_json(capture(tuned)))
     predicted = blueprint.estimator(LAYOUT).fit(X, Y).predict_proba(X)
     np.testing.assert_array_equal(predicted, tuned.fit(X, Y).predict_proba(X))
 
@@ -66,4 +68,4 @@ def test_an_advised_estimator_that_was_tuned_can_be_registered():
 def test_a_recipe_from_a_server_is_checked_again_before_it_is_built():
     sent = {"version": 1, "model": {"call": "builtins.print"}}
     with pytest.raises(InputError, match="cannot be part of a recipe"):
-        Blueprint("theirs", Task.CLASSIFICATION, {}, sent).estimator(LAYOUT)
+        AlgorithmSpec("theirs", Task.CLASSIFICATION, {}, sent).estimator(LAYOUT)

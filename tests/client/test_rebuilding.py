@@ -17,7 +17,7 @@ from sklearn.utils._param_validation import StrOptions
 from xgboost import XGBClassifier, XGBRegressor, XGBRFRegressor
 
 from autogrd import InputError
-from autogrd.blueprint import Blueprint
+from autogrd.algorithm_spec import AlgorithmSpec
 from autogrd.client.estimators import concealed
 from autogrd.client.scorers import Scorers
 from autogrd.client.scores import results_from
@@ -59,7 +59,7 @@ def rebuilt(estimator, layout=LAYOUT, uploaded=True):
     result = submitted(estimator, uploaded)
     task = Task.CLASSIFICATION if is_classifier(estimator) else Task.REGRESSION
     as_run = {"seed": result.seed, "raw_columns": result.raw_columns}
-    model = Blueprint(result.algorithm, task, result.parameters, **as_run).estimator(layout)
+    model = AlgorithmSpec(result.algorithm, task, result.parameters, **as_run).estimator(layout)
     return model.set_params(**{name: 1 for name in model.get_params() if name.endswith("n_jobs")})
 
 
@@ -218,7 +218,9 @@ def test_the_code_builds_the_same_model():
     original = XGBRegressor(n_estimators=3, subsample=0.5, monotone_constraints=(1, -1), seed=9)
     result = submitted(original)
     as_run = {"seed": result.seed, "raw_columns": result.raw_columns}
-    code = Blueprint(result.algorithm, Task.REGRESSION, result.parameters, **as_run).code(LAYOUT)
+    code = AlgorithmSpec(result.algorithm, Task.REGRESSION, result.parameters, **as_run).code(
+        LAYOUT
+    )
 
     exec(code, pasted := {"__name__": "pasted", "frame": X.assign(y=AMOUNT)})
 

@@ -65,8 +65,8 @@ def test_a_fit_that_is_cancelled_in_the_middle_stores_nothing(owner, table, monk
         owner.post(f"jobs/{job['id']}/cancel/")
         real(watch, stage, leaderboard)
 
-    job, real = start(owner, table, budget=3600), work._Watch.__call__
-    monkeypatch.setattr(work._Watch, "__call__", cancel_first)
+    job, real = start(owner, table, budget=3600), work._ProgressReporter.__call__
+    monkeypatch.setattr(work._ProgressReporter, "__call__", cancel_first)
     run_jobs("fit")
     assert owner.read(f"fits/{job['fit']}/")["state"] == "failed"
     assert not Evaluation.objects.exists()

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from autogrd_kb.advice.verification import fill_in
 from autogrd_kb.api.endpoints.base import Endpoint
 from autogrd_kb.api.endpoints.models import QueuedSerializer
-from autogrd_kb.api.fields import LARGEST_ID, Input, described
+from autogrd_kb.api.fields import LARGEST_ID, StrictSerializer, described
 from autogrd_kb.datasets.models import TASKS, Dataset
 from autogrd_kb.evaluations.models import Algorithm, RecipeVersion
 from autogrd_kb.evaluations.recipes import register, update_recipe
@@ -56,7 +56,7 @@ class AlgorithmFilter(django_filters.FilterSet):
         fields = ["task", "name", "runnable", "interpretable"]
 
 
-class FillInSerializer(Input):
+class FillInSerializer(StrictSerializer):
     algorithm = serializers.CharField()
 
 
@@ -66,7 +66,7 @@ class RecipeField(serializers.Field):
         return data  # `register` checks it
 
 
-class NewRecipeSerializer(Input):
+class NewRecipeSerializer(StrictSerializer):
     name = serializers.CharField()
     recipe = RecipeField()
     task = serializers.ChoiceField(TASKS, required=False, allow_null=True)
@@ -84,7 +84,7 @@ class NewRecipeSerializer(Input):
     )
 
 
-class RecipeChangesSerializer(Input):
+class RecipeChangesSerializer(StrictSerializer):
     description = serializers.CharField(required=False, allow_blank=True)
     retired = serializers.BooleanField(
         required=False, help_text="A retired recipe is no longer advised, verified or blended."

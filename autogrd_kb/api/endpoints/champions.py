@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from autogrd_kb.api.access import user_of
 from autogrd_kb.api.endpoints.recommendations import asked_in_address
-from autogrd_kb.api.fields import Input, described
+from autogrd_kb.api.fields import StrictSerializer, described
 from autogrd_kb.evaluations.champions import BestResult, group_champion
 from autogrd_kb.evaluations.recipes import version_of
 
@@ -52,7 +52,7 @@ def champion_response(champion: BestResult | None, where: str) -> Response:
     return Response(ChampionSerializer(champion).data)
 
 
-class MetricQuery(Input):
+class MetricQuery(StrictSerializer):
     metric = serializers.CharField(required=False)
 
 

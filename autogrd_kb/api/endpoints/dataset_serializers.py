@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from autogrd_kb.api.access import user_of
 from autogrd_kb.api.endpoints.jobs import JobSerializer
-from autogrd_kb.api.fields import Input, ProfileField, TextMappingField, described
+from autogrd_kb.api.fields import ProfileField, StrictSerializer, TextMappingField, described
 from autogrd_kb.datasets import relatives
 from autogrd_kb.datasets.models import NAME_LENGTH, TASKS, Dataset, Visibility
 from autogrd_kb.datasets.privacy import privacy_warnings
@@ -90,7 +90,7 @@ def _optional_text(**options: Any) -> serializers.CharField:
     return serializers.CharField(required=False, allow_null=True, **options)
 
 
-class DetailsChangeSerializer(Input):
+class DetailsChangeSerializer(StrictSerializer):
     """The fields of `Details`."""
 
     name = serializers.CharField(max_length=NAME_LENGTH, required=False)

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from autogrd_kb.api.endpoints.base import Endpoint
-from autogrd_kb.api.fields import LARGEST_ID, Input, described
+from autogrd_kb.api.fields import LARGEST_ID, StrictSerializer, described
 from autogrd_kb.api.filters import EvaluationFilter
 from autogrd_kb.evaluations import annotations
 from autogrd_kb.evaluations.models import Evaluation, EvaluationQuerySet
@@ -62,17 +62,17 @@ def receipt_response(outcome: SubmissionOutcome) -> Response:
     return Response(ReceiptSerializer(outcome).data, 201 if outcome.created else 200)
 
 
-class AnnotationSerializer(Input):
+class AnnotationSerializer(StrictSerializer):
     url = serializers.CharField(required=False, allow_blank=True)
     tags = serializers.ListField(child=serializers.CharField(), required=False)
     note = serializers.CharField(required=False, allow_blank=True)
 
 
-class RetractionSerializer(Input):
+class RetractionSerializer(StrictSerializer):
     reason = serializers.CharField(max_length=2_000)
 
 
-class SelectionSerializer(Input):
+class SelectionSerializer(StrictSerializer):
     ids = serializers.ListField(
         child=serializers.IntegerField(min_value=1, max_value=LARGEST_ID),
         min_length=1,

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from autogrd_kb.api.endpoints.base import Endpoint
 from autogrd_kb.api.endpoints.jobs import JobSerializer
-from autogrd_kb.api.fields import FiniteFloatField, IdFilter, Input, described
+from autogrd_kb.api.fields import FiniteFloatField, IdFilter, StrictSerializer, described
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.evaluations.names import metric_named
 from autogrd_kb.fits.builds import MAX_BUDGET, delete_fit, open_file, require_built, start_fit
@@ -20,7 +20,7 @@ from autogrd_kb.fits.models import FittedModel
 from autogrd_kb.fits.prior_knowledge import knowledge_for
 
 
-class FitPlanQuery(Input):
+class FitPlanQuery(StrictSerializer):
     metric = serializers.CharField(required=False, allow_null=True, allow_blank=True)
 
 

@@ -14,7 +14,7 @@ from autogrd_kb.api.endpoints.evaluations import (
     RetractionSerializer,
 )
 from autogrd_kb.api.errors import listed
-from autogrd_kb.api.fields import Input, TextMappingField, described
+from autogrd_kb.api.fields import StrictSerializer, TextMappingField, described
 from autogrd_kb.api.parsers import MultiPartParser
 from autogrd_kb.datasets.files import local_copy
 from autogrd_kb.datasets.models import NAME_LENGTH
@@ -87,7 +87,7 @@ class Destination:
         )
 
 
-class ResultsFileSerializer(Input):
+class ResultsFileSerializer(StrictSerializer):
     file = serializers.FileField(allow_empty_file=True)
     dataset = serializers.CharField(required=False, help_text="An id or a name.")
     datasets = TextMappingField(required=False, help_text="For a name in the file, a dataset's id.")
@@ -124,7 +124,7 @@ class ImportedResultsField(serializers.Field):
         return results
 
 
-class TrackerRunsSerializer(Input):
+class TrackerRunsSerializer(StrictSerializer):
     name = serializers.CharField(help_text="Of the study or the experiment.")
     format = serializers.CharField(default="runs", max_length=NAME_LENGTH)
     results = ImportedResultsField(help_text="A `key` that starts with `run:` is the id of a run.")

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from autogrd_kb.api.endpoints.base import Endpoint
 from autogrd_kb.api.endpoints.evaluations import ReceiptSerializer, receipt_response
 from autogrd_kb.api.endpoints.imports import ImportedResultsField
-from autogrd_kb.api.fields import Input, described
+from autogrd_kb.api.fields import StrictSerializer, described
 from autogrd_kb.api.parsers import MultiPartParser
 from autogrd_kb.datasets.files import local_copy
 from autogrd_kb.evaluations import predictions
@@ -25,7 +25,7 @@ class FoldsSerializer(serializers.Serializer):
     folds = described(list[dict[str, list[int]]], help_text="`train` and `test` rows, from 0.")
 
 
-class PredictionsFileSerializer(Input):
+class PredictionsFileSerializer(StrictSerializer):
     file = serializers.FileField(help_text="A row of predictions for each of the table's.")
     algorithm = serializers.CharField()
     details = serializers.JSONField(
@@ -36,7 +36,7 @@ class PredictionsFileSerializer(Input):
         return serializers.DictField().run_validation(details)
 
 
-class LocalScoresSerializer(Input):
+class LocalScoresSerializer(StrictSerializer):
     results = ImportedResultsField()
 
 

@@ -11,7 +11,13 @@ from rest_framework.response import Response
 from autogrd_kb.advice.models import Recommendation
 from autogrd_kb.advice.recommendations import ServedAdvice, recommend_for_profile
 from autogrd_kb.api.endpoints.base import Endpoint
-from autogrd_kb.api.fields import FiniteFloatField, IdFilter, Input, ProfileField, described
+from autogrd_kb.api.fields import (
+    FiniteFloatField,
+    IdFilter,
+    ProfileField,
+    StrictSerializer,
+    described,
+)
 from autogrd_kb.api.references import NamesField
 from autogrd_kb.api.schema import schema_of
 from ranking.advice.advice import AdviceDetails, Question
@@ -47,7 +53,7 @@ def advice_response(answer: ServedAdvice, dataset: int | None = None) -> Respons
     return Response({"dataset": dataset, "model": model, **answer.fields})
 
 
-class AdviceQuery(Input):
+class AdviceQuery(StrictSerializer):
     metric = serializers.CharField(required=False, allow_null=True, allow_blank=True)
     method = serializers.ChoiceField(METHODS, required=False, allow_null=True)
     top = serializers.IntegerField(min_value=1, max_value=10**6, required=False, allow_null=True)

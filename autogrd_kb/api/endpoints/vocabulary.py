@@ -4,7 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from autogrd_kb.api.endpoints.base import Endpoint
-from autogrd_kb.api.fields import FiniteFloatField, Input, described
+from autogrd_kb.api.fields import FiniteFloatField, StrictSerializer, described
 from autogrd_kb.datasets.models import TASKS
 from autogrd_kb.evaluations.models import Family, Metric
 from autogrd_kb.evaluations.models.vocabulary import METRIC_NAME_LENGTH
@@ -46,7 +46,7 @@ class MetricSerializer(serializers.ModelSerializer):
         ]
 
 
-class NewMetricSerializer(Input):
+class NewMetricSerializer(StrictSerializer):
     name = serializers.CharField(max_length=METRIC_NAME_LENGTH)
     task = serializers.ChoiceField(TASKS)
     higher_is_better = serializers.BooleanField()

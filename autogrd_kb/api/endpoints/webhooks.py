@@ -5,14 +5,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from autogrd_kb.api.endpoints.base import Endpoint
-from autogrd_kb.api.fields import Input
+from autogrd_kb.api.fields import StrictSerializer
 from autogrd_kb.webhooks import subscriptions
-from autogrd_kb.webhooks.models import NAME_LENGTH, Delivery, Event, Form, Webhook
+from autogrd_kb.webhooks.models import NAME_LENGTH, Delivery, Form, Webhook, WebhookEvent
 
 
-class SubscriptionSerializer(Input):
+class SubscriptionSerializer(StrictSerializer):
     url = serializers.CharField(help_text="On a host that AUTOGRD_WEBHOOK_HOSTS lists.")
-    events = serializers.ListField(child=serializers.ChoiceField(Event.values), min_length=1)
+    events = serializers.ListField(child=serializers.ChoiceField(WebhookEvent.values), min_length=1)
     form = serializers.ChoiceField(
         Form.values, required=False, help_text="By default, by the host."
     )

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from autogrd_kb.accounts.models import Role, Scope
-from autogrd_kb.webhooks.models import NAME_LENGTH, Event, Form
+from autogrd_kb.webhooks.models import NAME_LENGTH, Form, WebhookEvent
 
 
 class TokenForm(forms.Form):
@@ -28,8 +28,8 @@ class WebhookForm(forms.Form):
     )
     events = forms.MultipleChoiceField(
         label="Tell it when",
-        choices=Event,
-        initial=Event.values,
+        choices=WebhookEvent,
+        initial=WebhookEvent.values,
         widget=forms.CheckboxSelectMultiple,
     )
     form = forms.TypedChoiceField(

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Blueprint:
+class AlgorithmSpec:
     name: str
     task: Task
     params: Mapping[str, Any] = field(default_factory=dict)  # as they came with a result
