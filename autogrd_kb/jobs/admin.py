@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from autogrd_kb.accounts.admin_base import RecordAdmin, apply_to
+from autogrd_kb.accounts.admin_base import RecordAdmin, apply_to, use_case_action
 from autogrd_kb.jobs.control import cancel_job, retry_job
 from autogrd_kb.jobs.models import UNFINISHED, Job, Process
 
@@ -14,10 +14,7 @@ class JobAdmin(RecordAdmin):
     list_select_related = ["dataset", "owner"]
     search_fields = ["dataset__name", "owner__username", "error", "exception", "request_id"]
     actions = ["retry", "cancel"]
-
-    @admin.action(description="Retry the selected jobs")
-    def retry(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
-        apply_to(request, jobs, retry_job, "Queued again")
+    retry = use_case_action("Retry the selected jobs", retry_job, "Queued again")
 
     @admin.action(description="Cancel the selected jobs")
     def cancel(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
