@@ -40,7 +40,7 @@ StoredParts = list[Any]  # text, and the fields of each `Reference`
 
 def stored_parts(parts: Iterable[Part]) -> StoredParts:
     """A line of text and records, as JSON."""
-    linked = (Reference.to(type(p), p.pk) if isinstance(p, Model) else p for p in parts)
+    linked = (Reference(p._meta.label_lower, p.pk) if isinstance(p, Model) else p for p in parts)
     return [vars(part) if isinstance(part, Reference) else part for part in linked if part]
 
 
