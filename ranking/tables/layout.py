@@ -44,6 +44,9 @@ class Layout:
     reader_version: int = 1
     split: Split | None = None  # until it is chosen, folds are shuffled
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"summaries": {}} | state)  # release 1.1 pickled none
+
     @property
     def numbers(self) -> tuple[str, ...]:
         return self._read_as(AsNumber, AsSeconds, AsFlag)
@@ -99,6 +102,7 @@ class Layout:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        known: dict[str, Any]
         known = {f.name: _from_json(stored[f.name]) for f in fields(cls) if f.name in stored}
         known |= {key: dict(known.get(key, ())) for key in ("features", "summaries")}
         return cls(**known | {"split": (split := known.get("split")) and Split(*split)})
