@@ -13,6 +13,7 @@ from autogrd.cli import (
     fitting,
     jobs,
     login,
+    models,
     results,
     server,
     tables,
@@ -35,7 +36,11 @@ _EXIT_CODES = (
 @click.group(
     commands=[
         fitting.fit,
-        fitting.predict,
+        models.predict,
+        models.explain,
+        models.evaluate,
+        models.drift,
+        models.threshold,
         tables.recommend,
         tables.inspect,
         tables.profile,

@@ -1,10 +1,6 @@
-"""Commands that build a model and use it: `fit` and `predict`."""
+"""The command that builds a model."""
 
 import os
-import re
-import shutil
-import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +8,7 @@ import click
 
 import autogrd
 from autogrd.cli import options
-from autogrd.options import reading_from
 from ranking.fitting.report import DEFAULT_BUDGET
-from ranking.vocabulary.errors import InputError
 
 
 def _writable(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
@@ -46,6 +40,7 @@ _OUTPUT: dict[str, Any] = {
 @click.option(
     "--weight-column", "sample_weight", metavar="COLUMN", help="What each row counts for."
 )
+@click.option("--holdout", metavar="FILE", help="Labelled rows to report the score on.")
 @click.option("--interpretable", is_flag=True, help="One model that a person can read.")
 @click.option("--family", "families", metavar="NAME", multiple=True, help="Only these. Repeatable.")
 @click.option("--code", metavar="PATH", help="Also write the Python that builds it.", **_OUTPUT)
@@ -64,7 +59,8 @@ def fit(
       autogrd fit churn.csv --target cancelled --metric f1 --output churn.autogrd
     """
     options.require_target(given)
-    if Path(file).resolve() in [path.resolve() for path in (output, code) if path]:
+    tables = {Path(each).resolve() for each in (file, given["holdout"]) if each}
+    if tables.intersection(path.resolve() for path in (output, code) if path):
         raise click.UsageError("That would overwrite the table. Name another file.")
     model = autogrd.fit(file, progress=not quiet, **given)
     model.save(output)
@@ -74,56 +70,3 @@ def fit(
         options.print_json(model.to_json())
     else:
         click.echo(f"{model}\n\nSaved as {output}.")
-
-
-@click.command()
-@click.argument("model")
-@click.argument("file")
-@click.option("--probabilities", is_flag=True, help="Add a column for each class.")
-@click.option(
-    "--keep",
-    metavar="COLUMN",
-    multiple=True,
-    help="Print the identifiers and this column, or 'line' for the file's line. Repeatable.",
-)
-@options.spelling
-def predict(
-    model: str, file: str, probabilities: bool, keep: tuple[str, ...], **given: Any
-) -> None:
-    """Print a model's predictions as CSV: a header, then a line for each row, in order.
-
-    The file may be of any length. Warnings go to standard error.
-
-    \b
-    Example:
-      autogrd predict churn.autogrd customers.csv --keep customer_id > predictions.csv
-    """
-    from ranking.fitting import storage
-    from ranking.fitting.predictions import write_csv
-    from ranking.tables import ReadOptions
-
-    fitted = storage.load(Path(model).expanduser(), model)
-    if probabilities and not fitted.report.classes:
-        raise click.UsageError("This is a regression model, so it has no probabilities.")
-    reading = ReadOptions(**reading_from(None, None, given))
-    pieces = fitted.rows(file, reading, keep=keep or None, warn=_warn)
-    # Nothing is printed before the last row is read, since a column may yet be refused.
-    with tempfile.TemporaryFile() as output:
-        try:
-            list(write_csv(fitted, pieces, output, probabilities=probabilities))
-        except InputError as error:
-            raise InputError(_with_flags(str(error))) from None
-        output.seek(0)
-        # As bytes: a label must not lose letters to the terminal's encoding.
-        shutil.copyfileobj(output, sys.stdout.buffer)
-
-
-def _warn(message: str) -> None:
-    click.echo(f"Warning: {_with_flags(message)}", err=True)
-
-
-def _with_flags(message: str) -> str:
-    """The library's messages name options as Python does."""
-    message = message.replace("`day_first` to true or false", "--day-first or --month-first")
-    message = message.replace("`header` to false", "--no-header")
-    return re.sub("`(decimal|sheet|missing|encoding|delimiter|header)`", r"--\1", message)

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -12,11 +13,22 @@ import pandas as pd
 from autogrd.fitting.summary import summary_html, summary_text
 from autogrd.options import ReadKeywords, check_keywords, listed, reading_from
 from ranking.fitting import storage
+from ranking.fitting.drift import drift
+from ranking.fitting.evaluation import ModelComparison, compare_models, evaluate
+from ranking.fitting.explanation import Explainer
+from ranking.fitting.labelled_rows import LabelledRows, joined_features
+from ranking.fitting.model_score import ModelScore
 from ranking.fitting.predictions import joined, prediction_frame
 from ranking.fitting.predictor import Predictor
-from ranking.fitting.report import LeaderboardRow
+from ranking.fitting.report import FitReport, LeaderboardRow
+from ranking.fitting.thresholds import OperatingPoint, TradeOff, set_threshold
 from ranking.tables import Piece, ReadOptions
 from ranking.vocabulary.errors import InputError
+
+_NEEDS_A_REFIT = (
+    "It was saved by release 1.1. Fit it again to use drift, predict_interval and out_of_fold, "
+    "and explain and tune_threshold without rows of your own."
+)
 
 
 class Model:
@@ -28,10 +40,16 @@ class Model:
     def __init__(self, predictor: Predictor) -> None:
         self._predictor, report = predictor, predictor.report
         self.task, self.metric, self.target = report.task, report.metric, predictor.layout.target
-        self.score, self.low, self.high = report.score, report.low, report.high
-        self.threshold, self.notes = report.threshold, report.notes
         self.feature_names_in_ = np.array(list(predictor.layout.features), object)
         self.classes_ = predictor.blend.classes_ if report.classes else None
+
+    score = property(attrgetter("_predictor.report.score"))
+    low = property(attrgetter("_predictor.report.low"))
+    high = property(attrgetter("_predictor.report.high"))
+    notes = property(attrgetter("_predictor.report.notes"))
+    holdout = property(
+        attrgetter("_predictor.report.holdout"), doc="What `evaluate` gave for the fit's `holdout`."
+    )
 
     def predict(self, frame_or_path: Any, **reading: Unpack[ReadKeywords]) -> np.ndarray:
         """A label or a value for each row. Columns are found by name, and others are ignored."""
@@ -60,6 +78,85 @@ class Model:
         pieces = self._pieces(rows, reading, listed(keep) or ())
         frames = (prediction_frame(self._predictor, piece, probabilities=True) for piece in pieces)
         return joined(frames, self.target, isinstance(rows, str | os.PathLike))
+
+    def predict_interval(
+        self, rows: Any, coverage: float = 0.9, **reading: Unpack[ReadKeywords]
+    ) -> np.ndarray:
+        """For each row a low and a high bound, between which this share of true values falls."""
+        pieces = self._pieces(rows, reading)
+        return np.concatenate(
+            [self._predictor.interval(each.features, coverage) for each in pieces]
+        )
+
+    def explain(
+        self, rows: Any, label: Any = None, background: Any = None, **reading: Unpack[ReadKeywords]
+    ) -> pd.DataFrame:
+        """Shapley values: "baseline" and the table's columns. A row sums to its prediction.
+
+        A classifier's is the probability of `label`: by default the positive one of two classes,
+        or else the predicted one. The baseline is the mean prediction for rows like the training
+        rows, or for those of `background`. The time grows with their number.
+        """
+        others = None if background is None else joined_features(self._pieces(background, reading))
+        explainer = Explainer(self._predictor, others)
+        explained = explainer.explain(joined_features(self._pieces(rows, reading)), label)
+        return explained.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else explained
+
+    def evaluate(
+        self,
+        rows: Any,
+        metric: Any = None,
+        sample_weight: Any = None,
+        **reading: Unpack[ReadKeywords],
+    ) -> ModelScore:
+        """Score rows that hold the target, and tell whether the model's promise `holds`."""
+        return evaluate(self._predictor, self._labelled(rows, reading, sample_weight), metric)
+
+    def compare(
+        self, other: "Model", rows: Any, metric: Any = None, **reading: Unpack[ReadKeywords]
+    ) -> ModelComparison:
+        """How much better this model is than `other` on the same rows, with a paired interval."""
+        ours, theirs = self._labelled(rows, reading), other._labelled(rows, reading)
+        return compare_models(self._predictor, ours, other._predictor, theirs, metric)
+
+    def drift(self, rows: Any, **reading: Unpack[ReadKeywords]) -> pd.DataFrame:
+        """How each column differs from the training rows: the flagged first, by importance."""
+        # The reader's warnings about single columns would only repeat the answer.
+        pieces = self._predictor.rows(rows, _options(reading), warn=lambda message: None)
+        return _frame(drift(self._predictor, joined_features(pieces))).set_index("column")
+
+    @property
+    def threshold(self) -> float | None:
+        """The positive class is predicted above this probability. None if the likelier one is."""
+        return self._predictor.report.threshold
+
+    @threshold.setter
+    def threshold(self, value: float | OperatingPoint) -> None:
+        set_threshold(self._predictor, value)
+
+    def tune_threshold(
+        self,
+        *,
+        precision: float | None = None,
+        recall: float | None = None,
+        costs: tuple[float, float] | None = None,
+        rows: Any = None,
+        **reading: Unpack[ReadKeywords],
+    ) -> OperatingPoint:
+        """Set the threshold for a precision, a recall, or the costs of a false alarm and a miss.
+
+        It is chosen on the out-of-fold predictions, or on labelled `rows`. Returns what to expect.
+        """
+        self.threshold = point = self._trade_off(rows, reading).tune(precision, recall, costs)
+        return point
+
+    def trade_off(self, rows: Any = None, **reading: Unpack[ReadKeywords]) -> pd.DataFrame:
+        """Precision, recall and the share of rows flagged, for thresholds from high to low."""
+        return _frame(self._trade_off(rows, reading).curve()).drop(columns="cost")
+
+    def lift(self, rows: Any = None, **reading: Unpack[ReadKeywords]) -> pd.DataFrame:
+        """The share of positives in each tenth of the rows, from the highest probabilities down."""
+        return _frame(self._trade_off(rows, reading).deciles()).set_index("decile")
 
     @property
     def leaderboard(self) -> pd.DataFrame:
@@ -95,17 +192,26 @@ class Model:
         return asdict(self._predictor.full_report())
 
     def __repr__(self) -> str:
-        return summary_text(self._predictor.report, self.target)
+        return summary_text(self._noted(self._predictor.report), self.target)
 
     def _repr_html_(self) -> str:
-        return summary_html(self._predictor.full_report(), self.target)
+        return summary_html(self._noted(self._predictor.full_report()), self.target)
+
+    def _noted(self, report: FitReport) -> FitReport:
+        is_old = self._predictor.training is None
+        return replace(report, notes=(*report.notes, _NEEDS_A_REFIT)) if is_old else report
 
     def _pieces(
         self, source: Any, reading: ReadKeywords, keep: Sequence[str] | None = None
     ) -> Iterator[Piece]:
-        check_keywords(reading, ReadKeywords)
-        options = ReadOptions(**reading_from(None, None, reading))
-        return self._predictor.rows(source, options, keep=keep)
+        return self._predictor.rows(source, _options(reading), keep=keep)
+
+    def _labelled(self, source: Any, reading: ReadKeywords, weights: Any = None) -> LabelledRows:
+        return self._predictor.labelled_rows(source, _options(reading), sample_weight=weights)
+
+    def _trade_off(self, source: Any, reading: ReadKeywords) -> TradeOff:
+        rows = None if source is None else self._labelled(source, reading)
+        return TradeOff(self._predictor, rows)
 
     def _features(self, source: Any, reading: ReadKeywords) -> Iterator[pd.DataFrame]:
         return (piece.features for piece in self._pieces(source, reading) if len(piece.features))
@@ -114,3 +220,12 @@ class Model:
 def load(path: str | os.PathLike[str]) -> Model:
     """Open what `Model.save` wrote. No code in the file is run. Raises `InputError`."""
     return Model(storage.load(Path(path).expanduser(), str(path)))
+
+
+def _options(reading: ReadKeywords) -> ReadOptions:
+    check_keywords(reading, ReadKeywords)
+    return ReadOptions(**reading_from(None, None, reading))
+
+
+def _frame(records: Sequence[Any]) -> pd.DataFrame:
+    return pd.DataFrame(map(asdict, records))

@@ -39,6 +39,9 @@ def _headline(report: FitReport, target: str) -> str:
         within = "" if report.low is None else f" ({_interval(report.low, report.high)})"
         score = text.number(report.score)
         sentences.append(f"On {report.scored_on}, expect {report.metric} {score}{within}.")
+    if (held := report.holdout) and held.score is not None and held.promised is not None:
+        verdict = "" if held.holds else ", which does not hold there"
+        sentences.append(f"Cross-validation gave {text.number(held.promised)}{verdict}.")
     if report.random_score is not None:
         sentences.append(f"A random split gives {text.number(report.random_score)}.")
     if report.baseline is not None:

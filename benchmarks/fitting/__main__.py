@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.fitting import budgets, memory, targets
+from benchmarks.fitting import budgets, in_use, memory, targets
 from benchmarks.quality.holdout import cases
 
 PARTS = {
@@ -14,6 +14,9 @@ PARTS = {
     "memory": memory.peak_memory,
     "budgets": budgets.loss_against_time,
     "best": targets.against_its_best,
+    "intervals": in_use.intervals,
+    "drift": in_use.drift_alarms,
+    "reasons": in_use.reasons,
 }
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from ranking.fitting import final_model
 from ranking.fitting.budget import Budget
 from ranking.fitting.diagnostics import diagnostics
+from ranking.fitting.intervals import Residuals
 from ranking.fitting.leaderboard import leaderboard, results
 from ranking.fitting.mixture import Mixture, mix, nested_predictions
 from ranking.fitting.objective import Objective, decide, default_metric, objective_for
@@ -22,6 +23,7 @@ from ranking.fitting.scores import baseline, estimate
 from ranking.fitting.search import Search
 from ranking.fitting.settings import FitSettings
 from ranking.fitting.training_data import TrainingData
+from ranking.fitting.training_summary import TrainingSummary
 from ranking.results.result import Result
 from ranking.runner.fit_cache import FitCache
 from ranking.runner.out_of_fold import OutOfFold
@@ -78,6 +80,7 @@ def fit_model(
             outputs, decided = nested_predictions(held, objective, plan.blends)
             call, blend = final_model.fit(search, mixture)
         promised = on_random_folds = estimate(held, outputs, decided, objective)
+        usual = OutOfFold.of(search.data.splitter, table.target, outputs)
         if split.is_cautious:
             scored = search_on(table, search.rows)
             outputs = _check(scored, search, plan, mixture)
@@ -115,7 +118,12 @@ def fit_model(
         final_model.code(call, report, training),
         replace(found, rows=training.row_ids[found.rows]),
         final_model.held_out_sample(search, mixture),
+        held.weights,
+        TrainingSummary.of(training, objective, settings, blend),
+        objective,
     )
+    if not table.classes:
+        predictor.residuals = Residuals.of(table, usual, found if split.is_cautious else None)
     return FitOutcome(predictor, lambda: list(results(scored, mixture.shares)))
 
 

@@ -4,31 +4,46 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-import numpy as np
 import pandas as pd
 
+from ranking.fitting.explanation import Explainer, top_reasons
 from ranking.fitting.predictor import Predictor
 from ranking.tables import Piece
 from ranking.vocabulary.words import spreadsheet_text
 
 
-def prediction_frame(predictor: Predictor, piece: Piece, probabilities: bool) -> pd.DataFrame:
-    """The keys, the prediction under the target's name, and perhaps each class's probability."""
+def prediction_frame(
+    predictor: Predictor,
+    piece: Piece,
+    probabilities: bool,
+    coverage: float | None = None,
+    reasons: int = 0,
+) -> pd.DataFrame:
+    """The keys, and the prediction under the target's name.
+
+    If asked for, then each class's probability, an interval, and so many of the top reasons.
+    """
     blend, target = predictor.blend, predictor.layout.target
     labels = blend.classes_.tolist() if predictor.report.classes else []
-    empty = np.empty((0, len(labels)) if labels else 0)
-    output = blend.output(piece.features) if len(piece.features) else empty
+    output = predictor.output(piece.features)
     columns = {target: blend.decide(output) if labels else output}
     if labels and probabilities:
         chances = zip(labels, output.T[blend.sorting()], strict=True)
         columns |= {f"probability of {label}": chance for label, chance in chances}
+    if coverage is not None:
+        low, high = predictor.interval(piece.features, coverage).T
+        columns |= {f"{target} low": low, f"{target} high": high}
+    if reasons:
+        columns |= dict(top_reasons(Explainer(predictor).explain(piece.features), reasons).items())
+    return with_keys(piece, pd.DataFrame(columns))
+
+
+def with_keys(piece: Piece, columns: pd.DataFrame) -> pd.DataFrame:
     if piece.keys is None:
-        return pd.DataFrame(columns)
+        return columns
     # The input may hold the true target, and that must not pass for the prediction.
     keys = piece.keys.rename(columns={name: f"{name} (input)" for name in columns})
-    return pd.concat([keys.reset_index(drop=True), pd.DataFrame(columns)], axis=1).set_axis(
-        keys.index
-    )
+    return pd.concat([keys.reset_index(drop=True), columns], axis=1).set_axis(keys.index)
 
 
 def joined(frames: Iterable[pd.DataFrame], target: str, from_file: bool) -> pd.DataFrame:
@@ -47,6 +62,8 @@ def write_csv(
     file: IO[bytes],
     *,
     probabilities: bool,
+    coverage: float | None = None,
+    reasons: int = 0,
     for_spreadsheets: bool = False,
 ) -> Iterator[int]:
     """Write a piece at each step, and yield how many rows are written so far.
@@ -56,7 +73,7 @@ def write_csv(
     rows, target = 0, predictor.layout.target
     written = dict(predictor.layout.written_labels)
     for number, piece in enumerate(pieces):
-        frame = prediction_frame(predictor, piece, probabilities)
+        frame = prediction_frame(predictor, piece, probabilities, coverage, reasons)
         if written:
             frame[target] = [written.get(str(label), label) for label in frame[target]]
         if for_spreadsheets:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
+from ranking.fitting.model_score import ModelScore
+
 DEFAULT_BUDGET = 60
 MEMBER_TAG = "blended"  # on the stored scores of the algorithms that a model is made of
 DROPPED = "dropped"  # beside the statuses of a result: it was too far behind to be finished
@@ -45,12 +47,15 @@ class FitReport:
     baseline: float | None = None  # the score of the best constant guess
     scored_on: str = "new rows"  # or what they are like, such as "later rows"
     random_score: float | None = None  # on random folds, where `score` is that of harder ones
+    holdout: ModelScore | None = None  # of the user's own test rows
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        known = {f.name: _frozen(data[f.name]) for f in fields(cls) if f.name in data}
+        known = {f.name: frozen(data[f.name]) for f in fields(cls) if f.name in data}
         entries = tuple(LeaderboardRow(**entry) for entry in data.get("leaderboard", ()))
         known["leaderboard"] = entries
+        if holdout := data.get("holdout"):
+            known["holdout"] = ModelScore.from_json(holdout)
         return cls(**known)
 
     @property
@@ -59,5 +64,5 @@ class FitReport:
         return sorted((e for e in self.leaderboard if e.weight), key=lambda entry: -entry.weight)
 
 
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+def frozen(value: Any) -> Any:
+    return tuple(map(frozen, value)) if isinstance(value, list) else value

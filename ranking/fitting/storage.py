@@ -25,9 +25,11 @@ from ranking.catalogue.custom.names import OWN
 from ranking.catalogue.packages import distribution_of, version_of
 from ranking.catalogue.parts import features, rich
 from ranking.fitting import blend
+from ranking.fitting.intervals import Intervals
 from ranking.fitting.learned_levels import with_learned_levels
 from ranking.fitting.predictor import Predictor
 from ranking.fitting.report import FitReport
+from ranking.fitting.training_summary import TrainingSummary
 from ranking.fitting.trust import OURS, require_trusted
 from ranking.runner.out_of_fold import OutOfFold
 from ranking.tables import Layout
@@ -40,6 +42,7 @@ MAX_RATIO = 100
 MAX_BYTES_AT_ANY_RATIO = 64 << 20
 
 _MANIFEST, _SCHEMA, _OUT_OF_FOLD = "model.json", "schema.json", "out_of_fold.npz"
+_INTERVALS = "intervals/"  # a folder, which holds the entries of a second skops file
 _ALWAYS_NAMED = ("autogrd", "numpy", "pandas", "scipy", "sklearn", "skops")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, KeyError, ValueError)
 
@@ -61,13 +64,18 @@ def write(fitted: Predictor, file: IO[bytes]) -> None:
         "report": asdict(fitted.full_report()),
         "code": fitted.code,
         "check": None,
+        "training": fitted.training and fitted.training.to_json(),
     }
     with suppress(Exception):  # a team's pipeline may take no gaps
         manifest["check"] = _on_an_empty_row(fitted)
     if found := fitted.out_of_fold:
         arrays = {name: getattr(found, name) for name in ("rows", "fold", "truth", "predictions")}
+        if fitted.out_of_fold_weights is not None:
+            arrays["weights"] = fitted.out_of_fold_weights
         np.savez(packed := io.BytesIO(), **arrays)
         entries[_OUT_OF_FOLD] = packed.getvalue()
+    if intervals := fitted.calibrated_intervals():
+        entries |= {_INTERVALS + name: each for name, each in _dumped(vars(intervals))[0].items()}
     entries = {_MANIFEST: json.dumps(manifest).encode(), **entries}
     if _unpacks_too_far(_zip(entries, file, zipfile.ZIP_DEFLATED), file.tell() // 2):
         file.truncate(file.seek(0))  # or `load` would refuse it
@@ -104,8 +112,17 @@ def load(file: str | Path | IO[bytes], name: str = "The file") -> Predictor:
             FitReport.from_json(manifest["report"]),
         )
         packed = entries.pop(_OUT_OF_FOLD, None)
-        found = OutOfFold(**np.load(io.BytesIO(packed))) if packed else None
-        fitted = Predictor(layout, _loaded(entries), report, manifest["code"], found)
+        folder = [entry for entry in entries if entry.startswith(_INTERVALS)]
+        intervals = {entry.removeprefix(_INTERVALS): entries.pop(entry) for entry in folder}
+        fitted = Predictor(layout, _loaded(entries), report, manifest["code"])
+        if packed:
+            arrays = dict(np.load(io.BytesIO(packed)))
+            fitted.out_of_fold_weights = arrays.pop("weights", None)
+            fitted.out_of_fold = OutOfFold(**arrays)
+        if intervals:
+            fitted.intervals = Intervals(**_loaded(intervals))
+        if training := manifest.get("training"):
+            fitted.training = TrainingSummary.from_json(training)
         if not layout.summaries:
             fitted.layout = with_learned_levels(layout, fitted.blend)
         # Libraries do not promise to read each other's versions, and may misread them in silence.

@@ -39,7 +39,7 @@ def read_training_data(
     if isinstance(weights, str):
         data = _with_weight_column(table, data.row_ids, weights)
     elif weights is not None:
-        weights = _checked(_of_kept_rows(weights, table))
+        weights = checked_weights(_of_kept_rows(weights, table))
         data = replace(data, weights=weights, weights_code="sample_weight")
     return replace(data, table=with_split(data.table, split))
 
@@ -55,7 +55,7 @@ def _with_weight_column(table: Table, row_ids: np.ndarray, sample_weight: str) -
     if not spellings:
         raise InputError(f"No feature is left beside the weights in {name!r}. Add features.")
     features, layout = table.features.drop(columns=name), replace(table.layout, features=spellings)
-    weights = _checked(table.features[name].to_numpy(float))
+    weights = checked_weights(table.features[name].to_numpy(float))
     table = replace(table, features=features, layout=layout)
     return TrainingData(table, row_ids, weights, f"frame[{name!r}]")
 
@@ -74,7 +74,7 @@ def _of_kept_rows(given: Any, table: Table) -> np.ndarray:
     return weights[table.positions]
 
 
-def _checked(weights: np.ndarray) -> np.ndarray:
+def checked_weights(weights: np.ndarray) -> np.ndarray:
     if bad := np.count_nonzero(~(np.isfinite(weights) & (weights >= 0))):
         raise InputError(f"{bad:,} of the weights are missing or negative. Give each row one.")
     if not weights.any():

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 import numpy as np
 import pandas as pd
 
+from autogrd import Model, load
 from ranking.advice.advice import Question
 from ranking.catalogue import configurations
 from ranking.fitting.assembly import fit_model
@@ -83,3 +84,12 @@ def output(outcome, frame):
 
 def entries(outcome):
     return {entry.algorithm: entry for entry in outcome.predictor.report.leaderboard}
+
+
+def model(*arguments, **keywords):
+    return Model(fit(*arguments, **keywords).predictor)
+
+
+def reloaded(fitted, folder):
+    fitted.save(folder / "model.autogrd")
+    return load(folder / "model.autogrd")
