@@ -1,5 +1,7 @@
 """Ask the workers for a model of a dataset, open its file, or delete it."""
 
+from collections.abc import Sequence
+
 from django.core.exceptions import PermissionDenied
 from django.core.files import File
 from django.db import transaction
@@ -12,6 +14,7 @@ from autogrd_kb.datasets.files import require_file
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.names import metric_named
 from autogrd_kb.fits.models import FitState, FittedModel, JobOutput, Prediction
+from autogrd_kb.fits.signals import deletion_requested
 from autogrd_kb.jobs.control import require_room
 from autogrd_kb.jobs.models import Job, JobKind
 from autogrd_kb.jobs.queue import cancel, enqueue
@@ -29,8 +32,14 @@ def start_fit(
     budget: float = DEFAULT_BUDGET,
     seed: int = 0,
     weight_column: str | None = None,
+    *,
+    earlier: Sequence[Dataset] = (),
+    withheld_rows: Sequence[int] = (),
 ) -> FittedModel:
-    """A second click, or a client's retry, gets the model that is already being built."""
+    """A second click, or a client's retry, gets the model that is already being built.
+
+    It learns from the `earlier` snapshots too, which come oldest first.
+    """
     require_contributor(user)
     require_ready(dataset)
     require_file(dataset)
@@ -49,6 +58,8 @@ def start_fit(
         budget=budget,
         seed=seed,
         weight_column=weight_column or "",
+        snapshots=[each.pk for each in (*earlier, dataset)] if earlier or withheld_rows else [],
+        withheld_rows=list(withheld_rows),
         state=FitState.PENDING,
     )
     if is_new:
@@ -81,6 +92,7 @@ def delete_fit(user: User | None, fitted: FittedModel) -> None:
         raise PermissionDenied(
             "Only the person who built a model, its dataset's owner or an admin can delete it."
         )
+    deletion_requested.send(FittedModel, fitted=fitted)
     jobs = [fitted.job_id, *Prediction.objects.filter(model=fitted).values_list("job", flat=True)]
     for job in Job.objects.unfinished().filter(pk__in=[job for job in jobs if job]):
         cancel(job)

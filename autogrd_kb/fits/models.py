@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from autogrd_kb.accounts.models import User
-from autogrd_kb.datasets.models import Dataset, visibility_filter
+from autogrd_kb.datasets.models import Dataset, DatasetQuerySet, visibility_filter
 from autogrd_kb.evaluations.models import Metric
 from autogrd_kb.jobs.models import Job
 
@@ -54,6 +54,7 @@ class JobOutput(models.Model):
 
 class FittedModelQuerySet(models.QuerySet["FittedModel"]):
     def visible_to(self, user: User | None) -> Self:
+        """A model is as private as the most private dataset that it learned from."""
         if user is None or user.is_admin:
             return self.all()
         recipe_is_visible = Q(recipe_source=None) | Q(
@@ -61,15 +62,39 @@ class FittedModelQuerySet(models.QuerySet["FittedModel"]):
         )
         return self.filter(
             visibility_filter(user, "dataset__"), recipe_is_visible | Q(dataset__owner=user)
-        )
+        ).exclude(_learned_beyond(Dataset.objects.visible_to(user)))
+
+    def within(self, datasets: DatasetQuerySet) -> Self:
+        """Those that hold nothing of any other dataset."""
+        has_own_recipes = Q(recipe_source=None) | Q(recipe_source__in=datasets)
+        return self.filter(has_own_recipes, dataset__in=datasets).exclude(_learned_beyond(datasets))
+
+    def learned_from(self, dataset: Dataset | int) -> Self:
+        later = EarlierSource.objects.filter(dataset=dataset).values("model")
+        return self.filter(Q(dataset=dataset) | Q(pk__in=later))
+
+
+def _learned_beyond(datasets: DatasetQuerySet) -> Q:
+    return Q(pk__in=EarlierSource.objects.exclude(dataset__in=datasets).values("model"))
 
 
 class FittedModel(JobOutput):
+    """A model of a dataset, which may have learned from earlier snapshots of it too."""
+
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="fitted_models")
     metric = models.ForeignKey(Metric, models.CASCADE, related_name="+")
     budget = models.FloatField(help_text="In seconds.")
     seed = models.PositiveIntegerField(default=0)
     weight_column = models.TextField(blank=True)
+    snapshots = models.JSONField(
+        default=list,
+        blank=True,
+        help_text="The ids of those that it was offered, oldest first, and ending with its own "
+        "dataset. Empty for a model of one whole dataset.",
+    )
+    withheld_rows = models.JSONField(
+        default=list, blank=True, help_text="The positions in its dataset that it must not see."
+    )
     report = models.JSONField(default=dict, blank=True)
     code = models.TextField(blank=True)
     file_size = models.BigIntegerField(null=True, blank=True)
@@ -96,6 +121,19 @@ class FittedModel(JobOutput):
     def can_be_changed_by(self, user: User | None) -> bool:
         is_builder = user is not None and user.can_contribute and self.owner_id == user.pk
         return is_builder or self.dataset.can_be_changed_by(user)
+
+
+class EarlierSource(models.Model):
+    """A snapshot, beside the model's own dataset, whose rows it learned from."""
+
+    model = models.ForeignKey(FittedModel, models.CASCADE, related_name="earlier_sources")
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="source_once", fields=["model", "dataset"])]
+
+    def __str__(self) -> str:
+        return f"Dataset {self.dataset_id} in model {self.model_id}"
 
 
 class PredictionQuerySet(models.QuerySet["Prediction"]):

@@ -81,6 +81,7 @@ def _near_the_top(tables: list[Dataset], metric: Metric) -> Iterator[Standing]:
 
 
 def _last_members(tables: list[Dataset]) -> list[str]:
-    built = FittedModel.objects.filter(dataset__in=tables, state=FitState.READY)
+    seen = FittedModel.objects.within(Dataset.objects.seen_with(tables[0]))
+    built = seen.filter(dataset__in=tables, state=FitState.READY)
     report = built.values_list("report", flat=True).first()
     return [row.algorithm for row in FitReport.from_json(report).members] if report else []

@@ -175,3 +175,14 @@ def test_predictions_are_the_senders_own_and_safe_in_a_spreadsheet(owner, teamma
     assert (whole.rows, set(pd.read_csv(whole.file.path).label)) == (30, {"no", "'=1+1"})
     assert lacking.state == "failed" and "'c'" in lacking.error
     assert not Prediction.objects.visible_to(owner.user).exists()
+
+
+def test_a_model_is_as_private_as_an_earlier_snapshot_and_is_deleted_with_it(
+    owner, teammate, table
+):
+    earlier, fit = owner.add_profile(), build(teammate, table)["id"]
+    FittedModel.objects.get().earlier_sources.create(dataset_id=earlier)
+    expect(owner.patch(f"datasets/{earlier}/", {"visibility": "private"}), 200)
+    assert [each.get(f"fits/{fit}/").status_code for each in (owner, teammate)] == [200, 404]
+    expect(owner.delete(f"datasets/{earlier}/"), 204)
+    assert not FittedModel.objects.exists()
