@@ -182,6 +182,7 @@ class Action(models.TextChoices):
     RECIPE_REGISTERED = "recipe.registered", "Registered a recipe"
     ALGORITHM_CHANGED = "algorithm.changed", "Changed an algorithm"
     MODEL_FITTED = "model.fitted", "Built a model"
+    THRESHOLD_SET = "model.threshold", "Set a model's threshold"
     MODEL_DELETED = "model.deleted", "Deleted a model"
     METRIC_ADDED = "metric.added", "Registered a metric"
     MODEL_PINNED = "model.pinned", "Pinned a model"

@@ -15,7 +15,9 @@ from autogrd_kb.api.endpoints import (
     jobs,
     models,
     out_of_fold,
+    predictions,
     recommendations,
+    thresholds,
     vocabulary,
     webhooks,
 )
@@ -34,6 +36,10 @@ class EvaluationViewSet(evaluations.BaseEvaluationViewSet, imports.ImportActions
     """Results, newest first."""
 
 
+class FitViewSet(predictions.PredictionActions, thresholds.ThresholdActions, fits.BaseFitViewSet):
+    """The models that the workers have built, newest first."""
+
+
 router = SimpleRouter()
 for prefix, endpoint in {
     "datasets": DatasetViewSet,
@@ -44,7 +50,8 @@ for prefix, endpoint in {
     "metrics": vocabulary.MetricViewSet,
     "models": models.ModelViewSet,
     "rules": models.RuleViewSet,
-    "fits": fits.FitViewSet,
+    "fits": FitViewSet,
+    "predictions": predictions.PredictionViewSet,
     "jobs": jobs.JobViewSet,
     "webhooks": webhooks.WebhookViewSet,
     "imports": imports.ImportViewSet,

@@ -43,7 +43,7 @@ def build_model(attempt: Attempt) -> None:
 
 @handler(JobKind.PREDICT, on_failure=_mark_failed, on_retry=_revive)
 def predict_rows(attempt: Attempt) -> None:
-    from autogrd_kb.fits.work import predict
+    from autogrd_kb.fits.uploaded_rows import answer
 
     if prediction := _take_over(attempt):
-        predict(attempt, prediction)
+        answer(attempt, prediction)

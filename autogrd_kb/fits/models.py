@@ -1,6 +1,6 @@
 import uuid
 from pathlib import PurePath
-from typing import Self
+from typing import Any, Self
 
 from django.core.files import File
 from django.db import models
@@ -13,6 +13,7 @@ from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.models import Dataset, DatasetQuerySet, visibility_filter
 from autogrd_kb.evaluations.models import Metric
 from autogrd_kb.jobs.models import Job
+from ranking.vocabulary.words import listed
 
 
 class FitState(models.TextChoices):
@@ -95,6 +96,20 @@ class FittedModel(JobOutput):
     withheld_rows = models.JSONField(
         default=list, blank=True, help_text="The positions in its dataset that it must not see."
     )
+    options = models.JSONField(
+        default=dict, blank=True, help_text="Any of exposure, monotone, quantile and include."
+    )
+    refit_of = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The model whose members and weights it took.",
+    )
+    outdated = models.BooleanField(
+        default=False, help_text="A dataset that it learned from has been corrected since."
+    )
     report = models.JSONField(default=dict, blank=True)
     code = models.TextField(blank=True)
     file_size = models.BigIntegerField(null=True, blank=True)
@@ -117,6 +132,25 @@ class FittedModel(JobOutput):
     @property
     def file_name(self) -> str:
         return f"{slugify(self.dataset.name) or 'model'}-{self.pk}.autogrd"
+
+    @property
+    def request(self) -> dict[str, Any]:
+        """The keywords of `start_fit` that ask for the same again."""
+        asked = {"budget": self.budget, "seed": self.seed, "weight_column": self.weight_column}
+        return {"metric": self.metric.name, **asked, **self.options}
+
+    @property
+    def warnings(self) -> list[str]:
+        if not self.outdated:
+            return []
+        types = self.dataset.options.get("column_types", {})
+        used = [name for name, _ in self.report.get("importance", ())]
+        left_out = [name for name in used if types.get(name) == "ignore"]
+        uses = f" It uses {listed(left_out)}, since left out." if left_out else ""
+        return [
+            f"Model {self.pk} was built before its dataset was corrected, so its score may not "
+            f"hold.{uses} Build a new model."
+        ]
 
     def can_be_changed_by(self, user: User | None) -> bool:
         is_builder = user is not None and user.can_contribute and self.owner_id == user.pk
@@ -144,21 +178,34 @@ class PredictionQuerySet(models.QuerySet["Prediction"]):
         return self.filter(model__in=FittedModel.objects.visible_to(user), owner=user)
 
 
+class PredictionKind(models.TextChoices):
+    PREDICT = "predict", "Predictions"
+    EVALUATE = "evaluate", "Evaluation"
+    DRIFT = "drift", "Drift"
+
+
 class Prediction(JobOutput):
+    """A model's answer to an uploaded file. The answer's own file is a CSV."""
+
+    kind = models.CharField(max_length=8, choices=PredictionKind, default=PredictionKind.PREDICT)
     model = models.ForeignKey(FittedModel, models.CASCADE, related_name="predictions")
     source = models.FileField(upload_to="fits", blank=True)
     source_name = models.CharField(max_length=255)
     options = models.JSONField(default=dict, blank=True, help_text="How the user said to read it.")
     kept_columns = models.JSONField(default=list, blank=True, help_text="Copied to the output.")
+    reasons = models.PositiveSmallIntegerField(default=0, help_text="How many for each row.")
+    coverage = models.FloatField(null=True, blank=True, help_text="Of each row's interval.")
     rows = models.BigIntegerField(null=True, blank=True)
+    result = models.JSONField(default=dict, blank=True)
     warnings = models.JSONField(default=list, blank=True)
 
     objects = PredictionQuerySet.as_manager()
     archived = False
 
     def __str__(self) -> str:
-        return f"The prediction for {self.source_name}"
+        return f"The result for {self.source_name}"
 
     @property
     def file_name(self) -> str:
-        return f"{slugify(PurePath(self.source_name).stem) or 'table'}-predictions.csv"
+        stem = slugify(PurePath(self.source_name).stem) or "table"
+        return f"{stem}-{self.get_kind_display().lower()}.csv"

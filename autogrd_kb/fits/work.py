@@ -1,4 +1,4 @@
-"""What a worker does to build a model, and to predict with one."""
+"""What a worker does to build a model."""
 
 import tempfile
 from collections.abc import Callable
@@ -9,28 +9,25 @@ from django.core.files import File
 from autogrd_kb.accounts import audit
 from autogrd_kb.accounts.models import Action
 from autogrd_kb.datasets.errors import require_ready
-from autogrd_kb.datasets.files import local_copy, stored_copy
+from autogrd_kb.datasets.files import stored_copy
 from autogrd_kb.datasets.models import Dataset
-from autogrd_kb.datasets.tables import options_from_json, options_of, split_of
+from autogrd_kb.datasets.tables import options_of, split_of
 from autogrd_kb.evaluations.models import Source
 from autogrd_kb.evaluations.names import metric_named
 from autogrd_kb.evaluations.store import store
 from autogrd_kb.fit_cache.cache import DatasetFitCache
-from autogrd_kb.fits.builds import open_file
-from autogrd_kb.fits.models import FitState, FittedModel, Prediction, keep
+from autogrd_kb.fits.models import FitState, FittedModel, keep
 from autogrd_kb.fits.prior_knowledge import knowledge_for
 from autogrd_kb.jobs.attempt import Attempt
 from ranking.fitting import storage
 from ranking.fitting.assembly import fit_model
 from ranking.fitting.budget import Budget
 from ranking.fitting.objective import default_metric
-from ranking.fitting.predictions import write_csv
 from ranking.fitting.report import LeaderboardRow
 from ranking.fitting.settings import FitSettings
 from ranking.fitting.training_data import read_training_data
 from ranking.results.result import Result
 from ranking.vocabulary.errors import InputError
-from ranking.vocabulary.limits import Limits
 from ranking.vocabulary.tasks import Task
 
 _REPORT_SECONDS = 1
@@ -94,21 +91,3 @@ class _ProgressReporter:
         if stage != self.stage or self.budget.spent > self.reported + _REPORT_SECONDS:
             self.stage, self.reported = stage, self.budget.spent
             self.attempt.report(stage, self.reported / self.budget.seconds)
-
-
-def predict(attempt: Attempt, prediction: Prediction) -> None:
-    with open_file(prediction.model) as stored, local_copy(stored) as path:
-        fitted = storage.load(path, "The model's file")
-    prediction.warnings = []
-    with local_copy(prediction.source) as path, tempfile.TemporaryFile() as file:
-        options, limits = options_from_json(prediction.options), Limits.from_environment()
-        pieces = fitted.rows(
-            path, options, limits, keep=prediction.kept_columns, warn=prediction.warnings.append
-        )
-        for rows in write_csv(fitted, pieces, file, probabilities=True, for_spreadsheets=True):
-            prediction.rows = rows
-            attempt.report(f"{rows:,} rows", 0)
-        keep(prediction.file, File(file))
-    prediction.state = FitState.READY
-    with attempt.writing():
-        prediction.save()

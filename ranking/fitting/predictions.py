@@ -70,11 +70,17 @@ def write_csv(
 
     `for_spreadsheets` puts a quote before text that would run as a formula.
     """
+    frames = (prediction_frame(predictor, p, probabilities, coverage, reasons) for p in pieces)
+    return write_frames(predictor, frames, file, for_spreadsheets)
+
+
+def write_frames(
+    predictor: Predictor, frames: Iterable[pd.DataFrame], file: IO[bytes], for_spreadsheets: bool
+) -> Iterator[int]:
     rows, target = 0, predictor.layout.target
     written = dict(predictor.layout.written_labels)
-    for number, piece in enumerate(pieces):
-        frame = prediction_frame(predictor, piece, probabilities, coverage, reasons)
-        if written:
+    for number, frame in enumerate(frames):
+        if written and target in frame:
             frame[target] = [written.get(str(label), label) for label in frame[target]]
         if for_spreadsheets:
             texts = frame.select_dtypes(exclude=["number", "bool"])

@@ -42,6 +42,10 @@ def predictions(ids):
     return {"algorithm": "mlp", "file": SimpleUploadedFile("oof.csv", b"yes\n" * 80)}
 
 
+def new_rows(ids):
+    return {"file": SimpleUploadedFile("new.csv", b"a,b,c\n1,2,3\n")}
+
+
 def gets(who, routes, about="", query=None):
     return [Call(route, "get", who, about, query) for route in routes.split()]
 
@@ -92,6 +96,12 @@ API = [
     *posts(OWNER, "imports-restore", "import"),
     *gets(READERS, "fits-detail fits-file fits-code", "fit"),
     *posts(CONTRIBUTORS, "datasets-fit", "dataset"),
+    *posts(READERS, "fits-predict fits-explain", "fit", {"rows": [{"a": 1, "b": 2, "c": 3}]}),
+    *posts(CONTRIBUTORS, "fits-predict-file fits-evaluate fits-drift", "fit", new_rows),
+    *gets(READERS, "fits-threshold", "fit"),
+    *posts(OWNER, "fits-threshold", "fit", {"recall": 0.5}),
+    *gets(READERS, "predictions-list"),
+    *gets(READERS, "predictions-detail predictions-file", "own prediction"),
     *gets(READERS, "datasets-folds", "dataset"),
     *posts(CONTRIBUTORS, "datasets-out-of-fold", "dataset", predictions),
     *posts(CONTRIBUTORS, "datasets-local-scores", "profile", {"results": [result(1, "mlp")]}),

@@ -1,9 +1,12 @@
 """Every route, as each kind of person, about a team dataset and about a private one."""
 
+import io
 import re
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import cache
 
+import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
@@ -14,11 +17,12 @@ from rest_framework.test import APIClient
 from autogrd_kb.accounts.people import invite
 from autogrd_kb.advice.models import TrainedModel
 from autogrd_kb.evaluations.models import Algorithm, Metric
-from autogrd_kb.fits.models import FitState, FittedModel
+from autogrd_kb.fits.models import FitState, FittedModel, Prediction
 from autogrd_kb.webhooks.models import Webhook
-from ranking.fitting.report import FitReport
+from ranking.fitting import storage
 from tests.harness.contributions import table_csv
 from tests.harness.inline import run_jobs
+from tests.ranking.fitting.fits import fit
 from tests.server.cast import expect
 from tests.server.routes import CALLS, TESTED_ELSEWHERE, WEBHOOK, Who, runs
 
@@ -93,17 +97,26 @@ def records(owner, teammate, admin, taught, settings):
     return found["team"] | shared, found["private"]
 
 
+@cache
+def _small_model():
+    table = pd.read_csv(io.BytesIO(table_csv(0))).drop(columns="amount")
+    model = fit(table, "label", "accuracy", ["logistic-ridge"]).predictor
+    storage.write(model, file := io.BytesIO())
+    return asdict(model.report), model.code, file.getvalue()
+
+
 def built_model(owner, dataset):
     """As a finished job leaves it, without the seconds that building takes."""
+    report, code, content = _small_model()
     return FittedModel.objects.create(
         dataset_id=dataset,
         owner=owner.user,
         metric=Metric.objects.get(name="accuracy"),
         budget=1,
         state=FitState.READY,
-        report=asdict(FitReport("classification", "accuracy", True, 80, score=0.8)),
-        code="model = None",
-        file=SimpleUploadedFile("model", b"a model"),
+        report=report,
+        code=code,
+        file=SimpleUploadedFile("model", content),
     )
 
 
@@ -128,6 +141,10 @@ def argument_for(about, ids, person, client):
         return person.issued.token.pk if person else 1
     if about == "own webhook":
         return Webhook.objects.create(owner=person.user, **WEBHOOK).pk if person else 1
+    if about == "own prediction":
+        done = {"state": FitState.READY, "file": SimpleUploadedFile("done.csv", b"label")}
+        own = {"model_id": ids["fit"], "source_name": "new.csv", "rows": 0, **done}
+        return Prediction.objects.create(owner=person.user, **own).pk if person else 1
     if about == "own draft":
         file = {"file": SimpleUploadedFile("draft.csv", table_csv(0))}
         reply = client.post(reverse("portal:upload-file"), file, format="multipart")

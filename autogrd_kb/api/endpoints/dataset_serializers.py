@@ -101,7 +101,22 @@ class DetailsChangeSerializer(StrictSerializer):
     notes = serializers.CharField(required=False, allow_blank=True)
 
 
-class DatasetChangeSerializer(DetailsChangeSerializer):
+class CellOptionsSerializer(StrictSerializer):
+    decimal = _optional_text()
+    day_first = serializers.BooleanField(required=False, allow_null=True)
+    missing = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="More spellings of a gap."
+    )
+
+
+class FileOptionsSerializer(CellOptionsSerializer):
+    delimiter = _optional_text(trim_whitespace=False)
+    encoding = _optional_text()
+    header = serializers.BooleanField(required=False, allow_null=True)
+    sheet = _optional_text()
+
+
+class DatasetChangeSerializer(DetailsChangeSerializer, FileOptionsSerializer):
     """With the fields of `ReadOptions`. Null leaves a matter to the reader."""
 
     target = serializers.CharField(required=False, trim_whitespace=False)
@@ -114,15 +129,6 @@ class DatasetChangeSerializer(DetailsChangeSerializer):
     group_column = _optional_text()
     split = serializers.ChoiceField(
         SPLITS, required=False, allow_null=True, help_text="`random` always shuffles the folds."
-    )
-    delimiter = _optional_text(trim_whitespace=False)
-    encoding = _optional_text()
-    header = serializers.BooleanField(required=False, allow_null=True)
-    decimal = _optional_text()
-    day_first = serializers.BooleanField(required=False, allow_null=True)
-    sheet = _optional_text()
-    missing = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text="More spellings of a gap."
     )
 
 

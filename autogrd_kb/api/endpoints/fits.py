@@ -66,12 +66,15 @@ class FitSerializer(serializers.ModelSerializer):
     owner = serializers.CharField(source="owner.username", allow_null=True)
     metric = serializers.CharField(source="metric.name")
     report = described(dict[str, Any], help_text="Its leaderboard fills while the job runs.")
+    options = described(dict[str, Any], help_text="Any of exposure, monotone, quantile, include.")
+    warnings = described(list[str])
 
     class Meta:
         model = FittedModel
         fields = [
             *("id", "dataset", "owner", "job", "metric", "budget", "seed", "weight_column"),
             *("state", "error", "report", "file_size", "created_at"),
+            *("options", "refit_of", "outdated", "warnings"),
         ]
 
 
@@ -83,10 +86,10 @@ class FitFilter(django_filters.FilterSet):
         fields = ["state"]
 
 
-class FitViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
+class BaseFitViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
     """The models that the workers have built, newest first."""
 
-    queryset = FittedModel.objects.select_related("owner", "metric").defer("code")
+    queryset = FittedModel.objects.select_related("owner", "metric", "dataset").defer("code")
     serializer_class = FitSerializer
     filterset_class = FitFilter
 
