@@ -36,6 +36,7 @@ _EXIT_CODES = (
 @click.group(
     commands=[
         fitting.fit,
+        fitting.refit,
         models.predict,
         models.explain,
         models.evaluate,

@@ -1,4 +1,4 @@
-"""The command that builds a model."""
+"""The commands that build a model."""
 
 import os
 from pathlib import Path
@@ -18,6 +18,13 @@ def _writable(context: click.Context, option: click.Parameter, path: Path | None
     return path
 
 
+def _signs(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
+    known = {"1": 1, "+1": 1, "-1": -1}
+    return {
+        name: known.get(sign, sign) for name, sign in options.pairs(context, option, given).items()
+    }
+
+
 _OUTPUT: dict[str, Any] = {
     "type": click.Path(dir_okay=False, path_type=Path),
     "callback": _writable,
@@ -25,9 +32,11 @@ _OUTPUT: dict[str, Any] = {
 
 
 @click.command()
-@click.argument("file")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option("--output", "-o", required=True, metavar="MODEL", help="Where to save it.", **_OUTPUT)
-@click.option("--metric", metavar="NAME", help="[default: accuracy, or rmse for regression]")
+@click.option(
+    "--metric", metavar="NAME", help="[default: accuracy, balanced if a class is rare; or rmse]"
+)
 @click.option(
     "--budget",
     default=float(DEFAULT_BUDGET),
@@ -41,6 +50,16 @@ _OUTPUT: dict[str, Any] = {
     "--weight-column", "sample_weight", metavar="COLUMN", help="What each row counts for."
 )
 @click.option("--holdout", metavar="FILE", help="Labelled rows to report the score on.")
+@click.option("--exposure", metavar="COLUMN", help="What the target is in proportion to.")
+@click.option(
+    "--monotone",
+    metavar="COLUMN=SIGN",
+    multiple=True,
+    callback=_signs,
+    help="Predictions only rise (1) or fall (-1) with it. Repeatable.",
+)
+@click.option("--quantile", type=float, metavar="SHARE", help="Predict this quantile.")
+@click.option("--include", metavar="NAME", multiple=True, help="Also try this entry or library.")
 @click.option("--interpretable", is_flag=True, help="One model that a person can read.")
 @click.option("--family", "families", metavar="NAME", multiple=True, help="Only these. Repeatable.")
 @click.option("--code", metavar="PATH", help="Also write the Python that builds it.", **_OUTPUT)
@@ -48,10 +67,16 @@ _OUTPUT: dict[str, Any] = {
 @options.quiet
 @options.reading
 def fit(
-    file: str, output: Path, code: Path | None, as_json: bool, quiet: bool, **given: Any
+    files: tuple[str, ...],
+    output: Path,
+    code: Path | None,
+    as_json: bool,
+    quiet: bool,
+    **given: Any,
 ) -> None:
     """Build the best model for a table, and save it.
 
+    Several files are the table's snapshots, oldest first.
     Ctrl-C ends the search, and saves the best model so far.
 
     \b
@@ -59,13 +84,40 @@ def fit(
       autogrd fit churn.csv --target cancelled --metric f1 --output churn.autogrd
     """
     options.require_target(given)
-    tables = {Path(each).resolve() for each in (file, given["holdout"]) if each}
-    if tables.intersection(path.resolve() for path in (output, code) if path):
-        raise click.UsageError("That would overwrite the table. Name another file.")
-    model = autogrd.fit(file, progress=not quiet, **given)
+    _require_apart([*files, given["holdout"]], [output, code])
+    model = autogrd.fit(files, progress=not quiet, **given)
     model.save(output)
     if code:
         code.write_text(model.code(), "utf-8")
+    _show(model, output, as_json)
+
+
+@click.command()
+@click.argument("model")
+@click.argument("file")
+@click.option("--output", "-o", required=True, metavar="MODEL", help="Where to save it.", **_OUTPUT)
+@options.as_json
+@options.spelling
+def refit(model: str, file: str, output: Path, as_json: bool, **given: Any) -> None:
+    """Train a model's members on new rows, with its weights and no search.
+
+    \b
+    Example:
+      autogrd refit march.autogrd april.csv --output april.autogrd
+    """
+    _require_apart([file], [output])
+    refitted = autogrd.load(model).refit(file, **given)
+    refitted.save(output)
+    _show(refitted, output, as_json)
+
+
+def _require_apart(tables: list[str | None], outputs: list[Path | None]) -> None:
+    read = {Path(each).resolve() for each in tables if each}
+    if read.intersection(path.resolve() for path in outputs if path):
+        raise click.UsageError("That would overwrite the table. Name another file.")
+
+
+def _show(model: "autogrd.Model", output: Path, as_json: bool) -> None:
     if as_json:
         options.print_json(model.to_json())
     else:

@@ -33,12 +33,13 @@ class _AutoGRD(BaseEstimator):
         positive_class: Any = None,
         column_types: Any = None,
         top: int | None = None,
+        monotone: Any = None,
         progress: bool = False,
     ) -> None:
         self.metric, self.budget, self.threads, self.seed = metric, budget, threads, seed
         self.time_column, self.group_column, self.split = time_column, group_column, split
         self.positive_class, self.column_types = positive_class, column_types
-        self.top, self.progress = top, progress
+        self.top, self.monotone, self.progress = top, monotone, progress
 
     def fit(self, X: Any, y: Any, **params: Any) -> Self:
         """`params` may hold `sample_weight`. As in a grid search, whose folds it would change

@@ -13,6 +13,7 @@ import pandas as pd
 from autogrd.fitting.summary import summary_html, summary_text
 from autogrd.options import ReadKeywords, check_keywords, listed, reading_from
 from ranking.fitting import storage
+from ranking.fitting.budget import Budget
 from ranking.fitting.drift import drift
 from ranking.fitting.evaluation import ModelComparison, compare_models, evaluate
 from ranking.fitting.explanation import Explainer
@@ -20,6 +21,7 @@ from ranking.fitting.labelled_rows import LabelledRows, joined_features
 from ranking.fitting.model_score import ModelScore
 from ranking.fitting.predictions import joined, prediction_frame
 from ranking.fitting.predictor import Predictor
+from ranking.fitting.refit import REFIT_BUDGET, refit
 from ranking.fitting.report import FitReport, LeaderboardRow
 from ranking.fitting.thresholds import OperatingPoint, TradeOff, set_threshold
 from ranking.tables import Piece, ReadOptions
@@ -47,6 +49,9 @@ class Model:
     low = property(attrgetter("_predictor.report.low"))
     high = property(attrgetter("_predictor.report.high"))
     notes = property(attrgetter("_predictor.report.notes"))
+    history = property(
+        attrgetter("_predictor.report.history"), doc="What a model of snapshots learned from."
+    )
     holdout = property(
         attrgetter("_predictor.report.holdout"), doc="What `evaluate` gave for the fit's `holdout`."
     )
@@ -179,6 +184,19 @@ class Model:
         found = dict(self._predictor.full_report().importance)
         return pd.Series(found, name="importance", dtype=float).rename_axis("column")
 
+    def refit(
+        self,
+        rows: Any,
+        sample_weight: Any = None,
+        *,
+        budget: float = REFIT_BUDGET,
+        threads: int | None = None,
+        **reading: Unpack[ReadKeywords],
+    ) -> "Model":
+        """A new model of these rows: the same members, weights and threshold, and no search."""
+        allowed = Budget(budget, threads)
+        return Model(refit(self._predictor, rows, _options(reading), allowed, sample_weight))
+
     def code(self) -> str:
         """Python that builds the same model without this package, and without the search."""
         return self._predictor.code
@@ -190,6 +208,13 @@ class Model:
     def to_json(self) -> dict[str, Any]:
         """Everything that the fit found, in the form of the API's `report`."""
         return asdict(self._predictor.full_report())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (self._predictor,)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Only a pickle of release 1.1 has a state."""
+        Model.__init__(self, state["_fitted"])
 
     def __repr__(self) -> str:
         return summary_text(self._noted(self._predictor.report), self.target)

@@ -1,5 +1,6 @@
 """A model in words, for a terminal, and with plots for a notebook."""
 
+from collections import defaultdict
 from html import escape
 
 from autogrd import text
@@ -15,7 +16,7 @@ def summary_text(report: FitReport, target: str) -> str:
     return text.page(
         text.paragraph(_headline(report, target)),
         text.table(_HEADER, _rows(report)),
-        text.section("Notes", report.notes),
+        text.section("Notes", _notes(report)),
     )
 
 
@@ -25,7 +26,7 @@ def summary_html(report: FitReport, target: str) -> str:
         f"<div><p><strong>{escape(_headline(report, target))}</strong></p>"
         f"{html_table(_HEADER, _rows(report))}"
         f'<div style="display:flex;flex-wrap:wrap;gap:2em">{figures}</div>'
-        f"{html_list('Notes', list(report.notes))}</div>"
+        f"{html_list('Notes', _notes(report))}</div>"
     )
 
 
@@ -46,11 +47,23 @@ def _headline(report: FitReport, target: str) -> str:
         sentences.append(f"A random split gives {text.number(report.random_score)}.")
     if report.baseline is not None:
         sentences.append(f"A constant guess gets {text.number(report.baseline)}.")
+    if report.quantile is not None:
+        sentences.append(f"It predicts the {report.quantile:g} quantile.")
+    if report.history:
+        sentences.append(str(report.history))
     if report.threshold not in (None, 0.5):
         sentences.append(
             f"It says {report.classes[-1]!r} above a probability of {report.threshold:.3g}."
         )
     return " ".join(sentences)
+
+
+def _notes(report: FitReport) -> list[str]:
+    places = defaultdict(list)
+    for place, reason in enumerate(report.history.reasons if report.history else (), start=1):
+        places[reason].append(str(place))
+    left_out = (f"Snapshot {', '.join(each)}: {why}" for why, each in places.items() if why)
+    return [*report.notes, *left_out]
 
 
 def _rows(report: FitReport) -> list[list[str]]:

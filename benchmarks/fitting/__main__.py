@@ -3,12 +3,15 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.fitting import budgets, in_use, memory, targets
+from benchmarks.fitting import budgets, in_use, memory, months, promise, targets
 from benchmarks.quality.holdout import cases
 
 PARTS = {
     "targets": targets.against_autogluon,
-    "honesty": targets.honesty,
+    "release": targets.against_a_release,
+    "promise": promise.how_it_holds,
+    "months": months.against_the_newest,
+    "many": months.many_snapshots,
     "order": targets.against_a_fixed_order,
     "snapshot": targets.next_snapshot,
     "memory": memory.peak_memory,
@@ -28,7 +31,10 @@ if __name__ == "__main__":
     parser.add_argument("--small", type=int, default=24, help="how many small tables")
     given = parser.parse_args()
     counts = {"working": given.working, "small": given.small}
-    drawn = {kind: list(cases(given.data, given.work, kind, n)) for kind, n in counts.items() if n}
+    drawn = {kind: list(cases(given.data, given.work, kind, n)) for kind, n in counts.items()}
+    drawn["dated"] = list(months.dated_cases(given.data, given.work, months.ROWS))
+    large = months.dated_cases(given.data, given.work, 10 * months.ROWS, months.LARGE)
+    drawn["dated-large"] = list(large)
     for part in given.parts:
         for text in (*PARTS[part](drawn), ""):
             print(text, flush=True)

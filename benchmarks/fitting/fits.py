@@ -1,11 +1,10 @@
 """One fit on one core, by a CPU clock, kept in the case's folder so that a run resumes."""
 
 import json
-import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -23,7 +22,7 @@ from ranking.fitting.budget import Budget
 from ranking.fitting.prior_knowledge import PriorKnowledge
 from ranking.fitting.report import DEFAULT_BUDGET
 from ranking.fitting.settings import FitSettings
-from ranking.fitting.training_data import read_training_data
+from ranking.fitting.snapshots.training import read_in_date_order
 from ranking.tables import ReadOptions, Table
 from ranking.vocabulary.tasks import Task
 
@@ -57,11 +56,7 @@ class CpuClock:
 
 
 def advised(case: Case, table: Table, budget: Budget) -> PriorKnowledge:
-    """As in a plain install, which has no CatBoost."""
-    prospects = Prospects.of(model_without(case), local.profile_within(table, budget))
-    return PriorKnowledge(
-        replace(prospects, costs={**prospects.costs, "catboost-averaged": math.inf})
-    )
+    return PriorKnowledge(Prospects.of(model_without(case), local.profile_within(table, budget)))
 
 
 def measure(
@@ -70,25 +65,35 @@ def measure(
     planning: Planning = advised,
     seconds: float = DEFAULT_BUDGET,
     rows: slice = slice(None),
+    snapshots: int = 1,
+    metric: str | None = "loss",
 ) -> Measured:
+    """By log loss or RMSE, or with no `metric` by the default one."""
     path = case.folder / f"fit-{label}.json"
     if not path.exists():
         _load_libraries()
         model_without(case)
         frame = case.frame("train")[rows]
         budget = Budget(seconds, 1, CpuClock())
-        settings = FitSettings(LOSSES[case.task])
-        training = read_training_data(frame, ReadOptions("target", case.task), settings)
+        settings = FitSettings(metric and LOSSES[case.task])
+        parts = [frame.iloc[each] for each in np.array_split(np.arange(len(frame)), snapshots)]
+        training = read_in_date_order(parts, ReadOptions("target", case.task), settings, budget)
         known = planning(case, training.table, budget)
         outcome = fit_model(training, settings, lambda objective: known, budget)
         spent, model, test = budget.spent, Model(outcome.predictor), case.frame("test")
-        if case.task == Task.REGRESSION:
+        if metric is None:
+            loss = model.evaluate(test).score
+        elif case.task == Task.REGRESSION:
             loss = case.loss(model.predict(test))
         else:
             loss = case.loss(model.predict_proba(test), model.classes_)
         members = [entry.algorithm for entry in outcome.predictor.report.members]
         path.write_text(json.dumps([loss, spent, model.score, model.low, model.high, members]))
-    return Measured(*json.loads(path.read_text()))
+    return stored(case, label)
+
+
+def stored(case: Case, label: str) -> Measured:
+    return Measured(*json.loads((case.folder / f"fit-{label}.json").read_text()))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Loss and time against AutoGluon, how honest the reported score is, and what the advice adds."""
+"""Loss and time against AutoGluon and an earlier release, and what the advice adds."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from benchmarks.fitting.fits import Measured, advised, measure
+from benchmarks.fitting.fits import Measured, advised, measure, stored
 from benchmarks.quality.holdout import Case, Outcome, mean_ratio, run_rival
 from benchmarks.quality.holdout_models import model_without
 from benchmarks.quality.sources import header, line
@@ -21,10 +21,20 @@ Cases = dict[str, Sequence[Case]]  # by their kind
 
 def against_autogluon(drawn: Cases) -> Iterator[str]:
     yield header("Tables", "Loss against AutoGluon", "Won", "CPU time against it")
-    for kind, cases in drawn.items():
+    for kind, cases in _shuffled(drawn).items():
         run_rival("autogluon", cases)
         ours, theirs = [measure(c, "advised") for c in cases], [c.rival("autogluon") for c in cases]
         yield line([f"{len(cases)} {kind}", *compared(ours, theirs)])
+
+
+def against_a_release(drawn: Cases) -> Iterator[str]:
+    """First run that release's `measure(case, "release")` on each case, in the same folder."""
+    yield header("Tables", "Loss against the release", "Won", "CPU time against it")
+    for kind, cases in _shuffled(drawn).items():
+        theirs = [stored(case, "release") for case in cases]
+        yield line(
+            [f"{len(cases)} {kind}", *compared([measure(c, "advised") for c in cases], theirs)]
+        )
 
 
 def against_its_best(drawn: Cases) -> Iterator[str]:
@@ -35,21 +45,9 @@ def against_its_best(drawn: Cases) -> Iterator[str]:
     yield line([f"{len(cases)} working", *compared(ours, theirs)])
 
 
-def honesty(drawn: Cases) -> Iterator[str]:
-    yield header(
-        "Tables", "Reported loss against unseen", "Median gap", "Unseen within the interval"
-    )
-    for kind, cases in drawn.items():
-        fits = [measure(case, "advised") for case in cases]
-        gap = np.median([abs(fit.reported / fit.loss - 1) for fit in fits])
-        inside = sum(fit.low <= fit.loss <= fit.high for fit in fits)
-        bias = mean_ratio([fit.reported for fit in fits], [fit.loss for fit in fits])
-        yield line([f"{len(cases)} {kind}", bias, f"{gap:.1%}", f"{inside} of {len(fits)}"])
-
-
 def against_a_fixed_order(drawn: Cases) -> Iterator[str]:
     yield header("Tables", "Loss against a fixed order", "Won", "CPU time against it")
-    for kind, cases in drawn.items():
+    for kind, cases in _shuffled(drawn).items():
         ours = [measure(case, "advised") for case in cases]
         fixed = [measure(case, "fixed", _in_fixed_order) for case in cases]
         yield line([f"{len(cases)} {kind}", *compared(ours, fixed)])
@@ -64,6 +62,10 @@ def next_snapshot(drawn: Cases) -> Iterator[str]:
             fits.append(_this_month(case, label, known))
     yield header("Tables", "Loss against a first fit", "Won", "CPU time against it")
     yield line([f"{len(cases)} working", *compared(informed, first)])
+
+
+def _shuffled(drawn: Cases) -> Cases:
+    return {kind: drawn[kind] for kind in ("working", "small") if drawn[kind]}
 
 
 def compared(ours: Sequence[Measured], theirs: Sequence[Measured | Outcome]) -> list[str]:
@@ -95,7 +97,7 @@ class _FixedOrder:
         return self.usual.expected_regret(name)
 
     def seconds(self, name: str) -> float | None:
-        return np.inf if name.startswith("catboost") else self.sized.seconds(name)
+        return self.sized.seconds(name)
 
     def given(self, scores: Any) -> Self:
         return self

@@ -13,6 +13,8 @@ from ranking.catalogue.packages import install_command
 
 __all__ = ["Abilities", "Columns", "Recipe", "build"]
 
+_ALWAYS_INSTALLED = ("lightgbm", "scipy", "sklearn", "xgboost")
+
 
 @dataclass(frozen=True)
 class Abilities:
@@ -21,6 +23,7 @@ class Abilities:
     weights: bool = True  # it takes `sample_weight`
     early_stopping: bool = False  # it is an `EarlyStopping` booster, which keeps to a deadline
     losses: tuple[str, ...] = ()  # that it can train on, given as `loss` and `loss_parameter`
+    monotone: bool = False  # it takes constraints, as `monotone`
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,11 @@ class Recipe:
         """The top-level packages that building it imports, apart from this one and its basis."""
         named = map(package_for, names_in(self.steps()))
         return tuple(sorted({"sklearn", *named} - {"ranking", "builtins", "numpy", "pandas"}))
+
+    @property
+    def extras(self) -> tuple[str, ...]:
+        """Those of its packages that do not come with this one."""
+        return tuple(each for each in self.packages if each not in _ALWAYS_INSTALLED)
 
     @property
     def install_command(self) -> str | None:

@@ -57,7 +57,7 @@ def _boosted(
         name=f"{name.removesuffix('-averaged')}-single",
         description=f"One of the five boosters of {name}, stopped early.",
         model=booster.maker(**booster.keywords, validation_fraction=0.1),
-        abilities=Abilities(early_stopping=True, losses=losses),
+        abilities=Abilities(early_stopping=True, losses=losses, monotone=library == "lightgbm"),
         averaged_as=name,
     )
 

@@ -79,6 +79,7 @@ class Blend(BaseEstimator):
 class BlendedRegressor(RegressorMixin, Blend):
     shift: float = 0.0
     least: float | None = None
+    exposure: str | None = None  # a column: the members predict a rate, which it multiplies
 
     def __init__(
         self,
@@ -88,15 +89,23 @@ class BlendedRegressor(RegressorMixin, Blend):
         copies: bool = False,
         shift: float = 0.0,
         least: float | None = None,
+        exposure: str | None = None,
     ) -> None:
         self.members, self.seed, self.rows, self.copies = members, seed, rows, copies
-        self.shift, self.least = shift, least
+        self.shift, self.least, self.exposure = shift, least, exposure
 
     def fit(self, X: pd.DataFrame, y: Any, sample_weight: Any = None) -> Self:
-        return self._fit(X, np.asarray(y, float), sample_weight)
+        if self.exposure is None:
+            return self._fit(X, np.asarray(y, float), sample_weight)
+        X, exposure = X.drop(columns=self.exposure), X[self.exposure].to_numpy()
+        weights = exposure * (1 if sample_weight is None else np.asarray(sample_weight, float))
+        return self._fit(X, np.asarray(y, float) / exposure, weights)
 
     def output(self, X: pd.DataFrame) -> np.ndarray:
-        return shifted(self._mean(X, 0), self.shift, self.least)
+        if self.exposure is None:
+            return shifted(self._mean(X, 0), self.shift, self.least)
+        rates = shifted(self._mean(X.drop(columns=self.exposure), 0), self.shift, self.least)
+        return rates * X[self.exposure].fillna(1).clip(lower=0).to_numpy()
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         return self.output(X)

@@ -60,9 +60,12 @@ def held_out_sample(search: Search, mixture: Mixture) -> HeldOutSample:
             _, model = _assembled(search, mixture, {name: {fold: f} for name, f in fits.items()})
             blends.append((model, table.features.iloc[rows]))
             room -= len(rows)
-    rows, weights = np.concatenate(examined), search.data.weights
+    rows, weights = np.concatenate(examined), search.training.weights
     return HeldOutSample(
-        blends, table.target[rows], None if weights is None else weights[rows], search.objective
+        blends,
+        table.target[rows],
+        None if weights is None else weights[rows],
+        replace(search.objective, least=None),
     )
 
 
@@ -116,6 +119,8 @@ def _assembled(search: Search, mixture: Mixture, fits: Mapping[str, Fits]) -> tu
         labels = list(search.table.labels)
         call = _BLEND.BlendedClassifier(members, labels, scales=mixture.scales, **settings)
     else:
+        if search.training.exposure:
+            settings["exposure"] = search.training.exposure
         call = _BLEND.BlendedRegressor(
             members, shift=mixture.shift, least=mixture.least, **settings
         )

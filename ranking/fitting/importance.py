@@ -69,3 +69,6 @@ def _shuffled(
             order = np.where((chosen == name)[:, None], random.permuted(rows, axis=1), rows)
             stack[name] = frame[name].array[order.ravel()]
         yield from np.split(blend.output(stack), len(chosen))
+
+
+Examination = HeldOutSample  # as release 1.1's pickles name it

@@ -34,15 +34,19 @@ def results(search: Search, shares: Mapping[str, float]) -> Iterator[Result]:
     """What `verify` would give for each finished trial. Their dataset is unnamed.
 
     A weighted score answers another question than the dataset's other results, so there are none.
+    Nor are there of several snapshots, which are no one dataset.
     """
     data, objective = search.data, search.objective
-    for trial in search.finished.values() if data.weights is None else ():
+    for trial in (
+        search.finished.values() if data.weights is None and not search.training.history else ()
+    ):
         found, params = trial.out_of_fold, trial.candidate.params
         if found is None or params is None or trial.is_cut or trial.is_flattered(data):
             continue
         made = Run.of(trial.name, found).results("", search.table.task, data.splitter.protocol)
         is_in_domain = (objective.bounded(found.predictions) == found.predictions).all()
-        if objective.scorer is not None and is_in_domain:
+        # One name would stand for the loss at every quantile.
+        if objective.scorer and is_in_domain and objective.metric.name != "mean_pinball_loss":
             own = estimate(search.held_out(), found.predictions, None, objective)
             scored = replace(
                 made[0], metric=objective.metric.name, value=own.score, folds=own.folds

@@ -34,17 +34,31 @@ class HeldOut:
     fold: np.ndarray
     outputs: Mapping[str, np.ndarray]  # in the order in which the members were tried
     is_forward: bool = False  # each fold is later than the one before
+    exposure: np.ndarray | None = None  # the truth and the outputs are then rates
 
     @classmethod
     def of(cls, data: FoldData, outputs: Mapping[str, np.ndarray]) -> Self:
         rows, fold = data.splitter.held_rows()
         weights = None if data.weights is None else data.weights[rows]
-        return cls(data.table.target[rows], weights, fold, outputs, data.splitter.is_forward)
+        exposure = None if data.exposure is None else data.exposure[rows]
+        truth, is_forward = data.table.target[rows], data.splitter.is_forward
+        return cls(truth, weights, fold, outputs, is_forward, exposure)
+
+    def as_amounts(self, output: np.ndarray) -> tuple[Self, np.ndarray]:
+        """These rows and an output in the target's own unit, if they are rates."""
+        if self.exposure is None or self.weights is None:
+            return self, output
+        weights = self.weights / self.exposure
+        amounts = replace(self, truth=self.truth * self.exposure, exposure=None)
+        is_even = np.allclose(weights, 1)
+        return replace(amounts, weights=None if is_even else weights), output * self.exposure
 
     def take(self, rows: Any) -> Self:
         weights = None if self.weights is None else self.weights[rows]
         outputs = {name: output[rows] for name, output in self.outputs.items()}
-        return type(self)(self.truth[rows], weights, self.fold[rows], outputs, self.is_forward)
+        exposure = None if self.exposure is None else self.exposure[rows]
+        parts = (self.truth[rows], weights, self.fold[rows], outputs, self.is_forward, exposure)
+        return type(self)(*parts)
 
     def thinned(self) -> Self:
         return self.take(slice(None, None, 1 + len(self.truth) // _ENOUGH_ROWS))
@@ -130,7 +144,7 @@ def is_hopeless(
 def mix(held: HeldOut, objective: Objective, blends: bool = True) -> Mixture:
     """A blend, unless a single member does better by the objective itself."""
     held = held.thinned()
-    blend = _tuned(weigh(held, objective)[0], held, objective)
+    blend = tuned(weigh(held, objective)[0], held, objective)
     alone = {
         name: objective.sign * objective.score(held.truth, output, held.weights)
         for name, output in held.outputs.items()
@@ -138,7 +152,7 @@ def mix(held: HeldOut, objective: Objective, blends: bool = True) -> Mixture:
     leader = max(alone, key=lambda name: np.nan_to_num(alone[name], nan=-np.inf))
     if list(blend.shares) == [leader]:
         return blend
-    single = _tuned({leader: 1.0}, held, objective)
+    single = tuned({leader: 1.0}, held, objective)
     lead = objective.sign * (single.score(held, objective) - blend.score(held, objective))
     return single if lead > 0 or not blends else blend
 
@@ -175,7 +189,7 @@ def _blind(held: HeldOut, objective: Objective) -> Mixture:
     )
 
 
-def _tuned(shares: Mapping[str, float], held: HeldOut, objective: Objective) -> Mixture:
+def tuned(shares: Mapping[str, float], held: HeldOut, objective: Objective) -> Mixture:
     mean = held.mean(shares)
     if mean.ndim == 1:
         loss, shift = objective.loss, 0.0

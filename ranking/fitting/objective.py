@@ -9,6 +9,7 @@ import numpy as np
 from sklearn import metrics
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
+from ranking.fitting.gini import gini, gini_of_classes
 from ranking.fitting.loss import Loss
 from ranking.runner.scoring import classification_scores, regression_scores
 from ranking.tables import Table
@@ -23,8 +24,17 @@ from ranking.vocabulary.metrics import (
 )
 from ranking.vocabulary.tasks import Task
 
+PINBALL = ("mean_pinball_loss", "pinball_loss", "pinball")
+
 _OF_LABELS = ("accuracy", "balanced_accuracy", "f1_macro")
-_KAPPA = metrics.make_scorer(metrics.cohen_kappa_score)  # scikit-learn has no name for it
+_UNNAMED = {  # scikit-learn has no scorer of these names
+    "cohen_kappa": metrics.make_scorer(metrics.cohen_kappa_score),
+    "gini": metrics.make_scorer(gini),
+    "mean_pinball_loss": metrics.make_scorer(metrics.mean_pinball_loss, greater_is_better=False),
+    "mean_tweedie_deviance": metrics.make_scorer(
+        metrics.mean_tweedie_deviance, greater_is_better=False, power=1.5
+    ),
+}
 _RARE_OF_TWO, _RARE_OF_MANY = 1 / 6, 1 / 20  # a class's rows, as a share of the commonest one's
 _FEWEST_OF_MANY = 20  # rows, for one of many classes to be more than a stray label
 
@@ -121,8 +131,11 @@ def decide(output: np.ndarray, scales: Any = 1.0) -> np.ndarray:
     return output if output.ndim == 1 else (output * scales).argmax(axis=1)
 
 
-def default_metric(table: Table) -> str | None:
+def default_metric(table: Table, has_exposure: bool = False) -> str | None:
     """Accuracy would be best for a model that never finds a rare class."""
+    if has_exposure and table.target.min() >= 0:
+        is_count = (table.target == table.target.round()).all()
+        return "mean_poisson_deviance" if is_count else "mean_tweedie_deviance"
     if not table.classes:
         return None
     counts = np.bincount(table.target)
@@ -131,6 +144,10 @@ def default_metric(table: Table) -> str | None:
     else:
         is_rare = (counts < _RARE_OF_MANY * counts.max()) & (counts >= _FEWEST_OF_MANY)
     return "balanced_accuracy" if is_rare.any() else None
+
+
+def pinball_scorer(quantile: float) -> Any:
+    return metrics.make_scorer(metrics.mean_pinball_loss, greater_is_better=False, alpha=quantile)
 
 
 def objective_for(task: Task, asked: Any, labels: Sequence[Any] = ()) -> Objective:
@@ -144,6 +161,9 @@ def objective_for(task: Task, asked: Any, labels: Sequence[Any] = ()) -> Objecti
         name = getattr(asked._score_func, "__name__", "score")
         return _tried(Metric(name, task, asked._sign > 0), asked, np.asarray(labels))
     metric = asked
+    if task == Task.CLASSIFICATION and metric_key(str(getattr(asked, "name", asked))) == "gini":
+        scorer = metrics.make_scorer(gini_of_classes, response_method="predict_proba")
+        return _tried(Metric("gini", task, True, -1, 1), scorer, np.arange(len(labels)))
     if not isinstance(asked, Metric):
         metric = metric_for(task, asked and str(asked).removeprefix("neg_"), with_common(METRICS))
     if find_metric(metric.name):
@@ -170,8 +190,8 @@ def _scorer_named(names: Iterable[str]) -> Any:
         forms = {key, f"neg_{key}", f"{key}_score"}
         if found := forms.intersection(metrics.get_scorer_names()):
             return metrics.get_scorer(min(found))
-        if key == "cohen_kappa":
-            return _KAPPA
+        if key in _UNNAMED:
+            return _UNNAMED[key]
     return None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -40,6 +40,7 @@ class Predictor:
     objective: Objective | None = None  # the fit's own. A loaded model builds it again
     intervals: Intervals | None = None
     residuals: Residuals | None = None  # until the intervals have been calibrated
+    recipes: dict[str, Any] = field(default_factory=dict)  # the team's among the members, as JSON
 
     @property
     def scales(self) -> Any:
@@ -116,7 +117,10 @@ class Predictor:
             columns["actual"] = labels[found.truth]
             columns["prediction"] = self.blend.decide(found.predictions)
             columns |= {f"probability of {labels[n]}": found.predictions[:, n] for n in order}
-        return pd.DataFrame(columns, pd.Index(found.rows, name="row")).sort_index(kind="stable")
+        index = pd.Index(found.rows, name="row")
+        if found.snapshots is not None:
+            index = pd.MultiIndex.from_arrays([found.snapshots, index], names=["snapshot", "row"])
+        return pd.DataFrame(columns, index).sort_index(kind="stable")
 
     def rows(
         self, source: Any, options: ReadOptions, limits: Limits = _ANY_LENGTH, **keywords: Any

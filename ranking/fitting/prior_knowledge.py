@@ -21,13 +21,14 @@ class TeamRecipe:
 
 @dataclass(frozen=True)
 class PriorKnowledge:
-    prospects: Prospects  # in the metric that `advised_by` names
+    prospects: Prospects | None  # in the metric that `advised_by` names. None: try only `members`
     recipes: tuple[TeamRecipe, ...] = ()
     members: tuple[str, ...] = ()  # of the last blend for this table or a relative, by weight
 
     def to_json(self) -> dict[str, Any]:
         recipes = [vars(each) | {"recipe": recipe_to_json(each.recipe)} for each in self.recipes]
-        return {"prospects": self.prospects.to_json(), "recipes": recipes, "members": self.members}
+        prospects = self.prospects and self.prospects.to_json()
+        return {"prospects": prospects, "recipes": recipes, "members": self.members}
 
     @classmethod
     def from_json(cls, sent: Mapping[str, Any]) -> Self:

@@ -26,6 +26,30 @@ class LeaderboardRow:
 
 
 @dataclass(frozen=True)
+class HistoryReport:
+    """What a model of several snapshots learned from. Snapshots go by their place, oldest first."""
+
+    kind: str  # "all", "recent" where newer rows weigh more, or "break"
+    decay: float  # what a snapshot weighs against the next
+    gain: float | None  # the share of loss saved in forward validation, against one snapshot alone
+    rows: tuple[int, ...]  # learned from each snapshot. A copy counts for the newest that holds it
+    reasons: tuple[str, ...]  # why a snapshot gave none
+
+    def __str__(self) -> str:
+        used = sum(map(bool, self.rows))
+        how = {
+            "all": "all alike",
+            "recent": f"each weighing {self.decay:g} of the next",
+            "break": "those that follow a break",
+        }[self.kind]
+        words = f"It learned from {used} of {len(self.rows)} snapshots, {how}."
+        if self.gain:
+            change = f"{abs(self.gain):.1%} {'less' if self.gain > 0 else 'more'}"
+            words += f" In forward validation, that gave {change} loss than the newest alone."
+        return words
+
+
+@dataclass(frozen=True)
 class FitReport:
     task: str
     metric: str
@@ -48,12 +72,18 @@ class FitReport:
     scored_on: str = "new rows"  # or what they are like, such as "later rows"
     random_score: float | None = None  # on random folds, where `score` is that of harder ones
     holdout: ModelScore | None = None  # of the user's own test rows
+    exposure: str | None = None
+    monotone: tuple[tuple[str, int], ...] = ()
+    quantile: float | None = None
+    history: HistoryReport | None = None
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         known = {f.name: frozen(data[f.name]) for f in fields(cls) if f.name in data}
         entries = tuple(LeaderboardRow(**entry) for entry in data.get("leaderboard", ()))
         known["leaderboard"] = entries
+        if history := data.get("history"):
+            known["history"] = HistoryReport(**{key: frozen(v) for key, v in history.items()})
         if holdout := data.get("holdout"):
             known["holdout"] = ModelScore.from_json(holdout)
         return cls(**known)
@@ -66,3 +96,11 @@ class FitReport:
 
 def frozen(value: Any) -> Any:
     return tuple(map(frozen, value)) if isinstance(value, list) else value
+
+
+def __getattr__(name: str) -> type:
+    """The names under which release 1.1's pickles hold these classes."""
+    try:
+        return {"Report": FitReport, "Entry": LeaderboardRow}[name]
+    except KeyError:
+        raise AttributeError(name) from None

@@ -34,7 +34,7 @@ class SavedMetric:
     def of(cls, objective: Objective, asked: Any) -> Self:
         metric, scorer = objective.metric, objective.scorer
         saved = cls(metric.name, metric.higher_is_better, metric.aliases)
-        if not callable(asked):
+        if not callable(asked) and metric.name != "mean_pinball_loss":
             return saved
         arguments = None
         if scorer._score_func is _FUNCTIONS.get(metric.name):

@@ -60,10 +60,14 @@ class Schedule:
         return 1e-9 + trial.elapsed * (1.8 if trial.candidate.stops_early else 1.5 / rounds)
 
 
-def sample_size(table: Table, budget: Budget) -> int | None:
-    """How many rows there is time to learn from, if not from all."""
+def affordable_rows(table: Table, budget: Budget) -> int:
+    """How many such rows there is time for a booster to learn from."""
     width = max(10, table.features.shape[1] + _TEXT_CELLS * len(table.layout.texts))
     trees = len(table.classes) if len(table.classes) > 2 else 1
     cells = _CELLS_A_SECOND * budget.left * budget.threads**0.5
-    rows = max(_FEWEST_ROWS, round(int(cells / width / trees), -3))
-    return rows if rows < len(table.target) else None
+    return max(_FEWEST_ROWS, round(int(cells / width / trees), -3))
+
+
+def sample_size(table: Table, budget: Budget) -> int | None:
+    """None if there is time for all the rows."""
+    return rows if (rows := affordable_rows(table, budget)) < len(table.target) else None

@@ -1,6 +1,7 @@
 """A score from out-of-fold predictions, and the interval in which new rows should fall."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,8 @@ def estimate(
     held: HeldOut, output: np.ndarray, decided: np.ndarray | None, objective: Objective
 ) -> Estimate:
     """The mean over the folds. If some fold cannot give the metric, it is of all rows at once."""
+    held, output = held.as_amounts(objective.bounded(output))
+    objective = replace(objective, least=None)
 
     def score(rows: np.ndarray) -> float:
         weights = None if held.weights is None else held.weights[rows]

@@ -13,14 +13,14 @@ from ranking.fitting.executor import Executor, out_of_time
 from ranking.fitting.importance import MOST_ROWS
 from ranking.fitting.mixture import HeldOut, is_hopeless, weigh
 from ranking.fitting.objective import Objective
-from ranking.fitting.plan import Plan, last_resorts
+from ranking.fitting.plan import Plan
 from ranking.fitting.report import DROPPED
 from ranking.fitting.schedule import Schedule
 from ranking.fitting.storage import obstacle_to_saving
 from ranking.fitting.training_data import TrainingData
 from ranking.fitting.trial import RUNNING, Candidate, SearchTrial
 from ranking.results.result import Status
-from ranking.runner.cross_fit import FoldData, FoldTask, cross_fit
+from ranking.runner.cross_fit import FoldTask, cross_fit
 from ranking.runner.fit_cache import FitCache, data_key, fit_key, worth_keeping
 from ranking.runner.folds import folds_of
 from ranking.runner.out_of_fold import FoldFit
@@ -42,10 +42,11 @@ class Search:
         rows: int | None,
     ) -> None:
         """`rows` is the size of the sample to learn from, if not from all."""
-        self.table = table = training.table
+        self.training, self.table = training, training.table
+        table = self.table
         self.objective, self.budget, self.seed = objective, budget, seed
         self.rows = rows
-        self.data = FoldData(table, folds_of(table, seed, self.rows), training.weights)
+        self.data = training.in_folds(folds_of(table, seed, self.rows))
         self.folds_dealt = len(self.data.splitter.folds)
         cells = (self.rows or table.rows) * table.features.shape[1]
         self.executor = Executor(cells, budget, lambda: self.announce(self._stage))
@@ -53,7 +54,11 @@ class Search:
         self.trials: list[SearchTrial] = []
         self.is_bound = False  # by the budget
         self._watch, self._stage = watch, ""
-        self._cache, self._key = cache, data_key(table, self.data.splitter, training.weights)
+        data = self.data
+        self._cache, self._key = (
+            cache,
+            data_key(data.table, data.splitter, data.weights, data.recency),
+        )
         self._shares: dict[str, float] = {}
         self._loss = np.inf  # of the blend so far
 
@@ -80,7 +85,7 @@ class Search:
             self.budget.is_interrupted = True
             if self.trials and self.trials[-1].status == RUNNING:
                 self._end_early(self.trials[-1], Status.TIMEOUT, "It was interrupted.")
-        for candidate in last_resorts(self.table.task):
+        for candidate in plan.last_resorts:
             if not self.finished:
                 self._resort_to(candidate)
 

@@ -65,11 +65,14 @@ def write(fitted: Predictor, file: IO[bytes]) -> None:
         "code": fitted.code,
         "check": None,
         "training": fitted.training and fitted.training.to_json(),
+        "recipes": fitted.recipes,
     }
     with suppress(Exception):  # a team's pipeline may take no gaps
         manifest["check"] = _on_an_empty_row(fitted)
     if found := fitted.out_of_fold:
         arrays = {name: getattr(found, name) for name in ("rows", "fold", "truth", "predictions")}
+        if found.snapshots is not None:
+            arrays["snapshots"] = found.snapshots
         if fitted.out_of_fold_weights is not None:
             arrays["weights"] = fitted.out_of_fold_weights
         np.savez(packed := io.BytesIO(), **arrays)
@@ -115,6 +118,7 @@ def load(file: str | Path | IO[bytes], name: str = "The file") -> Predictor:
         folder = [entry for entry in entries if entry.startswith(_INTERVALS)]
         intervals = {entry.removeprefix(_INTERVALS): entries.pop(entry) for entry in folder}
         fitted = Predictor(layout, _loaded(entries), report, manifest["code"])
+        fitted.recipes = dict(manifest.get("recipes", {}))
         if packed:
             arrays = dict(np.load(io.BytesIO(packed)))
             fitted.out_of_fold_weights = arrays.pop("weights", None)

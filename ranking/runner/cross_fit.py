@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cache
@@ -12,6 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from ranking.catalogue.calls import build
 from ranking.catalogue.columns import Columns
+from ranking.catalogue.parts.weights import weight_keywords
 from ranking.catalogue.recipe import Recipe
 from ranking.runner.estimators import fitted_copy, output_of
 from ranking.runner.folds import Splitter
@@ -35,6 +37,8 @@ class FoldData:
     table: Table
     splitter: Splitter
     weights: np.ndarray | None = None
+    exposure: np.ndarray | None = None  # the target is then a rate, and the weights include this
+    recency: np.ndarray | None = None  # further weights, for learning but not for scoring
     _prepared: dict[tuple[Columns, int | None], Any] = field(default_factory=dict, init=False)
 
     def stops_on_held_rows(self, recipe: Recipe) -> bool:
@@ -52,8 +56,8 @@ class FoldData:
                 model.set_params(n_jobs=task.threads)
                 more["should_stop"] = should_stop
             if held is not None and self.stops_on_held_rows(recipe):
-                more["held"] = (unseen, *self._targets(held))
-            model = fitted_copy(model, learned, *self._targets(train), **more)
+                more["held"] = (unseen, *self._targets(held, model))
+            model = fitted_copy(model, learned, *self._targets(train, model), **more)
             seconds, is_cut = seconds + time.thread_time() - start, bool(more) and should_stop()
             output = None if held is None else output_of(model, unseen, classes)
         if output is not None and not np.isfinite(output).all():
@@ -72,8 +76,13 @@ class FoldData:
     def _rows(self, fold: int | None) -> tuple[np.ndarray, np.ndarray | None]:
         return (self.splitter.every_row(), None) if fold is None else self.splitter.folds[fold]
 
-    def _targets(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-        return self.table.target[rows], None if self.weights is None else self.weights[rows]
+    def _targets(self, rows: np.ndarray, model: Any) -> tuple[np.ndarray, np.ndarray | None]:
+        weights = None if self.weights is None else self.weights[rows]
+        if self.recency is not None:
+            with suppress(ValueError):  # a model that takes no weights learns from all rows alike
+                weight_keywords(model, recency := self.recency[rows] / self.recency[rows].mean())
+                weights = recency if weights is None else weights * recency
+        return self.table.target[rows], weights
 
     def _prepare(self, recipe: Recipe, fold: int | None) -> tuple[Any, Any, Any, float]:
         """Columns are prepared inside the fold: a target encoding must not see the held rows."""

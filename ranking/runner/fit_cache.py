@@ -24,7 +24,7 @@ class FitCache:
         pass
 
 
-def data_key(table: Table, splitter: Splitter, weights: np.ndarray | None = None) -> str:
+def data_key(table: Table, splitter: Splitter, *weights: np.ndarray | None) -> str:
     cells = pd.util.hash_pandas_object(table.features).to_numpy()
     digest = hashlib.sha256(
         repr((list(table.features), table.classes, splitter.is_bagging)).encode()
@@ -32,10 +32,10 @@ def data_key(table: Table, splitter: Splitter, weights: np.ndarray | None = None
     for array in (
         cells,
         table.target,
-        weights,
+        *(each for each in weights if each is not None),
         *(rows for fold in splitter.folds for rows in fold),
     ):
-        digest.update(b"|" if array is None else array.tobytes())
+        digest.update(array.tobytes())
     return digest.hexdigest()
 
 

@@ -79,7 +79,7 @@ def protocol_of(table: Table) -> str:
 def folds_of(table: Table, seed: int = 0, rows: int | None = None) -> Splitter:
     """The protocol's folds of a whole table. Another seed, or a sample, has a longer name."""
     split, keyed = table.layout.split or Split(), table
-    if split.goes_forward:
+    if split.goes_forward and table.times is None:
         keyed = replace(table, times=times_by(table, split.column))
     elif split.kind == "entity":
         keyed = replace(table, groups=groups_by(table, split.column))

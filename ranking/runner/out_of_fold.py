@@ -32,6 +32,7 @@ class OutOfFold:
     predictions: np.ndarray  # values, or a column of probabilities for each class
     has_probabilities: bool = True  # or else they only mark the predicted class
     fits: tuple[FoldFit, ...] = ()  # in the order of `Splitter.order`
+    snapshots: np.ndarray | None = None  # which one each row is of, where there are several
 
     @classmethod
     def of(

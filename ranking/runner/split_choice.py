@@ -50,10 +50,10 @@ def _chosen(table: Table) -> Split:
     layout = table.layout
     if layout.reader_version < 2 or layout.time_column or layout.group_column:
         return Split()
-    copies = _has_copies(table)
+    copies = has_copies(table)
     if len(table.target) < _FEWEST_ROWS:
         return Split(copies=copies)
-    dates = [name for name in _dates(table) if table.features[name].nunique() >= 3]
+    dates = [name for name in event_dates(table) if table.features[name].nunique() >= 3]
     for name in dates:
         ranks = pd.Series(times_by(table, name)).rank()
         if abs(ranks.corr(pd.Series(range(len(ranks))))) >= _ORDERED:
@@ -65,7 +65,7 @@ def _chosen(table: Table) -> Split:
     return worst if worst and gaps[worst] > _CLEARLY_WORSE else Split(copies=copies)
 
 
-def _has_copies(table: Table) -> bool:
+def has_copies(table: Table) -> bool:
     """Whether rows, with their targets, repeat more than such columns make them by chance."""
     groups = copy_groups(table.features)
     counts = np.bincount(groups)
@@ -98,7 +98,8 @@ def _repeats_by_chance(distinct: pd.DataFrame) -> float:
     return max(expected)
 
 
-def _dates(table: Table) -> Iterator[str]:
+def event_dates(table: Table) -> Iterator[str]:
+    """The columns that may say when a row arose."""
     numbered = filter(_TIME_NAME.search, table.layout.numbers)
     for name in (*table.layout.dates, *numbered):
         if not _NOT_AN_EVENT.search(name) and table.features[name].isna().mean() < 0.02:

@@ -13,9 +13,10 @@ class Split(NamedTuple):
     "time": the rows are in the order of `column`, and folds go forward.
     "later", "entity": a date or a repeated identifier makes random folds clearly too easy. Scores
     are those of later rows, or of new entities, but a model learns as it would on random folds.
+    "snapshot": the table is of several snapshots, and each of the last is a fold.
     """
 
-    kind: Literal["random", "time", "later", "entity"] = "random"
+    kind: Literal["random", "time", "later", "entity", "snapshot"] = "random"
     column: str = ""
     copies: bool = False  # rows are repeated more than by chance, so copies share a fold
 
@@ -25,12 +26,13 @@ class Split(NamedTuple):
 
     @property
     def goes_forward(self) -> bool:
-        return self.kind in ("time", "later")
+        return self.kind in ("time", "later", "snapshot")
 
     def __str__(self) -> str:
         """Empty for plainly shuffled folds."""
         why = {
             "random": "",
+            "snapshot": "",
             "time": f"The rows are in the order of {self.column!r}, so scores are of later rows.",
             "later": f"Later rows by {self.column!r} are clearly harder, so scores are of those.",
             "entity": f"Rows of a new {self.column!r} are clearly harder, so scores are of those.",

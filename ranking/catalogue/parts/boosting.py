@@ -23,7 +23,12 @@ def _with_empty_row(X: Any, y: Any, weights: Any) -> tuple[Any, ...]:
 
 
 class Boosting(EarlyStopping):
-    """The settings have LightGBM's names. `patience` is how many rounds may pass without a gain."""
+    """The settings have LightGBM's names. `patience` is how many rounds may pass without a gain.
+
+    `monotone` pairs the places of columns with 1 for rising, or -1 for falling.
+    """
+
+    monotone = None
 
     def __init__(
         self,
@@ -42,7 +47,9 @@ class Boosting(EarlyStopping):
         random_state: int = 0,
         validation_fraction: float | None = None,
         loss_parameter: float | None = None,
+        monotone: Any = None,
     ) -> None:
+        self.monotone = monotone
         self.validation_fraction, self.loss_parameter = validation_fraction, loss_parameter
         self.rounds, self.patience, self.learning_rate = rounds, patience, learning_rate
         self.num_leaves, self.min_child_samples = num_leaves, min_child_samples
@@ -52,7 +59,7 @@ class Boosting(EarlyStopping):
         self.n_jobs, self.random_state = n_jobs, random_state
 
     def _boost(self, train: Any, held: Any, should_stop: Any, classes: int) -> Self:
-        ours = ("rounds", "patience", "loss", "loss_parameter", "validation_fraction")
+        ours = ("rounds", "patience", "loss", "loss_parameter", "monotone", "validation_fraction")
         settings = {name: value for name, value in self.get_params().items() if name not in ours}
         if classes > 2:
             settings |= {"objective": "multiclass", "num_class": classes}
@@ -72,6 +79,13 @@ class Boosting(EarlyStopping):
             "max_bin": 127 if len(train[1]) < 3000 else 255,
             **{"deterministic": True, "force_col_wise": True, "verbose": -1},
         }
+        gradient = None
+        if self.monotone:
+            signs = dict(self.monotone)
+            settings["monotone_constraints"] = [signs.get(n, 0) for n in range(train[0].shape[1])]
+            if self.loss == "pinball":  # LightGBM's own would set the leaves past the constraints
+                settings |= {"objective": "none", "metric": "quantile"}
+                gradient = self._pinball_gradient
 
         def data(X: Any, y: Any, weights: Any, **more: Any) -> Any:
             weights = None if weights is None else weights / np.mean(weights)
@@ -86,7 +100,9 @@ class Boosting(EarlyStopping):
         best = waited = 0
         while len(curve) < self.rounds and waited < self.patience:
             waited += 1
-            if not booster.update() or not curve:  # else it found no split, and added no tree
+            if (
+                not booster.update(fobj=gradient) or not curve
+            ):  # else it found no split, and added no tree
                 curve.append(booster.eval_valid()[0][2] if watched else -len(curve))
                 if len(curve) == 1 or curve[-1] < curve[best] - 2e-5 * abs(curve[0]):
                     best, waited = len(curve) - 1, 0
@@ -95,6 +111,13 @@ class Boosting(EarlyStopping):
         self.booster_ = lightgbm.Booster(model_str=booster.model_to_string())  # without the data
         self.curve_, self.rounds_ = np.array(curve if watched else []), best + 1
         return self
+
+    def _pinball_gradient(self, scores: np.ndarray, data: Any) -> tuple[np.ndarray, np.ndarray]:
+        errors, weights = data.get_label() - scores, data.get_weight()
+        weights = np.ones(len(errors)) if weights is None else weights
+        # Steps are in proportion to the typical error, so they shrink as the fit gets close.
+        step = 3 * np.average(np.abs(errors), weights=weights)
+        return weights * step * ((errors < 0) - self.loss_parameter), weights
 
     def _output(self, X: Any) -> Any:
         return self.booster_.predict(np.asarray(X), 0, self.rounds_, num_threads=self.n_jobs)
