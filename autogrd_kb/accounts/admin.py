@@ -91,7 +91,7 @@ class AuditEventAdmin(RecordAdmin):
     list_select_related = ["actor"]
     list_filter = ["action", "created_at"]
     search_fields = ["subject_parts", "detail_parts", "actor__username", "=dataset_id"]
-    fields = readonly_fields = [*list_display, "dataset_id"]
+    fields = readonly_fields = ("created_at", "actor", "action", "subject", "detail", "dataset_id")
 
     def subject(self, event: AuditEvent) -> str:
         return texts_for(None, [event.subject_parts])[0]

@@ -22,5 +22,5 @@ class NamesField(serializers.Field):
         """Looked up once for a whole page of records."""
         is_page = isinstance(self.root, serializers.ListSerializer)
         records = self.root.instance if is_page else [self.root.instance]
-        references = (each for record in records or () for each in self.get_attribute(record))
+        references = (each for row in records or () for each in self.get_attribute(row) or ())
         return names_for(user_of(self.context["request"]), references)

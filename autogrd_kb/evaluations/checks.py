@@ -100,7 +100,7 @@ class ResultValidator:
             sent.supersedes,
             sent.seed,
             sent.raw_columns,
-            self._user and self._user.pk,
+            self._user.pk if self._user else None,
         )
 
     def result(self, sent: Result, task: str) -> Result:

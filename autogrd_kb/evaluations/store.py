@@ -160,8 +160,8 @@ def _announce_corrections(insertion: Insertion, corrections: Collection[int]) ->
     for pk, own in bucketize(rows, itemgetter(1)).items():
         detail: list[Part] = []
         for new, _, algorithm, metric, old, was, value in own[:CORRECTIONS_LISTED]:
-            scores = f"{shown(was)} (evaluation {old}) is now {shown(value)} (evaluation {new})"
-            detail += ["; ", Reference.to(Algorithm, algorithm), f", {metric}: {scores}"]
+            change = f"{shown(was)} (evaluation {old}) is now {shown(value)} (evaluation {new})"
+            detail += ["; ", Reference.to(Algorithm, algorithm), f", {metric}: {change}"]
         if (hidden := len(own) - CORRECTIONS_LISTED) > 0:
             detail.append(f"; and {hidden:,} more")
         dataset = insertion.datasets[pk]

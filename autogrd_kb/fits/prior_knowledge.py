@@ -42,7 +42,7 @@ def knowledge_for(dataset: Dataset, metric: Metric) -> PriorKnowledge:
         ):
             prospects = own
     recipes = _recipes(tables, metric)
-    offered = {each.name for each in (*configurations(guide.task), *recipes)}
+    offered = {entry.name for entry in configurations(guide.task)} | {r.name for r in recipes}
     members = tuple(name for name in _last_members(tables) if name in offered)
     return PriorKnowledge(prospects, recipes, members)
 

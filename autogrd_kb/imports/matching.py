@@ -182,7 +182,7 @@ def _pair_across_columns(
             new = frozenset[str]().union(*cells.get(subject, {}).values())
             if not new ^ old or not (key := _common_key(old, new, members[0][1].description)):
                 continue
-            index = defaultdict(list)
+            index: dict[Hashable, list[int]] = defaultdict(list)
             for at, own in cells.get(subject, {}).items():
                 index[key(own), same_score and rows.scores[at]].append(at)
             offers = (

@@ -92,7 +92,7 @@ def plan_import(
     rows = FileRows((), ())
     if runs:
         rows = FileRows(describe(user, results, datasets, runs), list(map(score_of, results)))
-    matches = match_rows(rows, runs, (name, user and user.pk), changed)
+    matches = match_rows(rows, runs, (name, user.pk if user else None), changed)
     # Most runs have one version, which counts. Their events need not be read.
     eventful = [m.run for m in matches.by_row.values() if m.run.versions != [m.run.counted]]
     events = histories([run.versions[0].row.id for run in eventful])

@@ -93,7 +93,7 @@ def load_runs(results: Sequence[Result], datasets: Collection[int]) -> list[Stor
 
     runs: dict[int, StoredRun] = {}
     for pk, row in sorted(versions.items()):
-        own, first = events.get(pk, ()), row.first_version or pk
+        own, first = events.get(pk, []), row.first_version or pk
         # Release 1.0 kept no record of its imports, and kept some incidental parameters.
         unrecorded = bool(own) and own[0].record__series is None
         params = (

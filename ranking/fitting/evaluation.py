@@ -123,7 +123,7 @@ def compare_models(
     one, other = Outcomes.of(first, rows), Outcomes.of(second, second_rows.take(theirs))
     output, decided = other.output, other.decided
     if classes := first.report.classes:  # the second's may be in another order, or be others
-        same = np.equal.outer(second.report.classes, classes)
+        same = np.array([[label == own for own in classes] for label in second.report.classes])
         if not same.any():
             raise InputError("The two models have no class in common, so they cannot be compared.")
         output = output @ same
@@ -135,7 +135,7 @@ def compare_models(
     def gain(chosen: Any) -> float:
         return objective.sign * (one.score(objective, chosen) - other.score(objective, chosen))
 
-    scores = (_finite(each.score(objective)) for each in (one, other))
+    scores = (_finite(one.score(objective)), _finite(other.score(objective)))
     bounds = _bootstrap(gain, len(ours), groups_of(first.layout, rows.features))
     name = objective.metric.name
     return ModelComparison(name, len(ours), *scores, _finite(gain(slice(None))), *bounds)

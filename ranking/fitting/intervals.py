@@ -59,7 +59,7 @@ class Intervals:
     @classmethod
     def calibrate(cls, found: Residuals) -> Self:
         errors = np.abs(found.truth - found.predicted)
-        sizes, encoder, boosters = np.ones(len(errors)), None, []
+        sizes, encoder, boosters = np.ones(len(errors)), None, list[Any]()
         if len(errors) >= 200 and (usual := errors.mean()) > 0:
             errors = np.minimum(errors, np.quantile(errors, 0.995)) / usual + 0.01
             features, encoder = found.features.reset_index(drop=True), RichColumns()
@@ -116,7 +116,7 @@ def _offsets(scores: np.ndarray, predicted: np.ndarray, coverage: float) -> np.n
     )
     ordered = scores[np.argsort(scores[:, 0], kind="stable")]
     # Rows with equal predictions share a band, so a cut that would leave a thin one is dropped.
-    cuts, start = [], 0
+    cuts, start = list[float](), 0
     for cut in ordered[np.arange(1, count) * len(ordered) // count, 0]:
         if (end := int(np.searchsorted(ordered[:, 0], cut))) - start >= len(ordered) / count / 2:
             cuts, start = [*cuts, cut], end

@@ -123,7 +123,7 @@ def checked_exposure(table: Table, asked: str) -> str:
     name = find_column(asked, list(table.features), "exposure")
     if bad := np.count_nonzero(~(pd.to_numeric(table.features[name], errors="coerce") > 0)):
         raise InputError(
-            f"The exposure {name!r} is missing, zero or negative in {counted(bad, 'row')}. "
+            f"The exposure {name!r} is missing, zero or negative in {counted(int(bad), 'row')}. "
             "Correct or remove those rows."
         )
     if table.features.shape[1] == 1:

@@ -86,7 +86,7 @@ def folds_of(table: Table, seed: int = 0, rows: int | None = None) -> Splitter:
     elif split.copies:
         keyed = replace(table, groups=table.features.index.to_numpy())
     folds = make_folds(keyed, sample_of(len(table.target), rows, seed), FOLDS, SEED + seed)
-    words = [protocol_of(table), seed and f"seed{seed}", rows and f"{rows}rows"]
+    words = [protocol_of(table), f"seed{seed}" if seed else "", f"{rows}rows" if rows else ""]
     is_forward, protocol = keyed.times is not None, "-".join(filter(None, words))
     return Splitter(protocol, tuple(folds), is_forward, not (is_forward or split.is_cautious))
 

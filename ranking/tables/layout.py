@@ -105,7 +105,8 @@ class Layout:
         known: dict[str, Any]
         known = {f.name: _from_json(stored[f.name]) for f in fields(cls) if f.name in stored}
         known |= {key: dict(known.get(key, ())) for key in ("features", "summaries")}
-        return cls(**known | {"split": (split := known.get("split")) and Split(*split)})
+        known["split"] = (split := known.get("split")) and Split(*split)
+        return cls(**known)
 
     def _read_as(self, *kinds: type) -> tuple[str, ...]:
         return tuple(name for name, how in self.features.items() if type(how) in kinds)

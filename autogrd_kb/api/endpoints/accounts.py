@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from autogrd_kb.accounts.audit import AuditLine, lines_for
+from autogrd_kb.accounts.audit import lines_for
 from autogrd_kb.accounts.models import Action, AuditEvent, Role, Scope, Token
 from autogrd_kb.accounts.rights import require_admin
 from autogrd_kb.api.access import user_of
@@ -57,5 +57,5 @@ class AuditViewSet(mixins.ListModelMixin, Endpoint):
         super().check_permissions(request)
         require_admin(self.user)
 
-    def paginate_queryset(self, queryset: Any) -> list[AuditLine]:
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
         return list(lines_for(self.user, super().paginate_queryset(queryset)))

@@ -136,7 +136,9 @@ class ResultForm(RunForm):
         except InputError as error:
             raise FieldError("dataset", str(error)) from None
         fields = _filled_in(self) | {"dataset": dataset.pk}
-        return from_json({"protocol": leaderboard_protocol(dataset, fields["metric"])} | fields)
+        return from_json(
+            {"protocol": leaderboard_protocol(dataset, str(fields["metric"]))} | fields
+        )
 
 
 class RetractionForm(forms.Form):

@@ -78,5 +78,5 @@ def _is_header(cells: list[str], rest: pd.DataFrame, table: Table, rows: int) ->
         return True
     # pandas names a column "0", and probabilities may be named by their class.
     are_labels = (class_codes(rest["0"].dropna(), table) >= 0).all()
-    is_class = (class_codes(filled, table) >= 0).any()
+    is_class = bool((class_codes(filled, table) >= 0).any())
     return len(rest) == rows and (cells == ["0"] or (is_class and not are_labels))
