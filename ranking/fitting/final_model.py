@@ -77,7 +77,10 @@ def _last_fits(search: Search, trial: SearchTrial, bagging: FoldData) -> Fits:
         trial.fits[:1] = _run(search, trial, data, [first], np.inf) or [data.fit(first)]
     kept: Fits = {fold: fit for fold, fit in enumerate(trial.fits) if fit.model is not None}
     if data.splitter.is_forward:
-        kept = {None: trial.fits[0]}
+        is_last_resort = trial.elapsed == np.inf  # it is quick, so it can have the latest rows
+        kept = {
+            None: data.fit(FoldTask(candidate.recipe, None)) if is_last_resort else trial.fits[0]
+        }
     if not 0 < search.schedule.refit_seconds(trial, data) < search.budget.left:
         return kept
     search.announce(f"{trial.name} on all the rows")

@@ -27,6 +27,8 @@ from ranking.vocabulary.metrics import metric_key
 from ranking.vocabulary.tasks import Task
 from ranking.vocabulary.words import counted
 
+_GIVEN_WEIGHTS = "globals().get('sample_weight')"  # the code runs without them too
+
 
 @dataclass(frozen=True, eq=False)
 class TrainingData:
@@ -108,7 +110,7 @@ def prepared(table: Table, ids: np.ndarray, settings: FitSettings) -> TrainingDa
         data = _with_weight_column(table, ids, weights)
     elif weights is not None:
         weights = checked_weights(_of_kept_rows(weights, table))
-        data = replace(data, weights=weights, weights_code="sample_weight")
+        data = replace(data, weights=weights, weights_code=_GIVEN_WEIGHTS)
     if settings.exposure is None:
         return data
     return replace(data, exposure=checked_exposure(data.table, settings.exposure))
