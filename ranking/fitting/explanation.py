@@ -26,6 +26,7 @@ BASELINE = "baseline"
 _PREDICTIONS = 500  # for each explained row, as far as the fewest walks allow
 _FEWEST_WALKS, _MOST_WALKS = 16, 128
 _BACKGROUNDS = 24  # that are drawn, to keep the one whose mean prediction is nearest the true one
+_MOST_GIVEN = 100  # rows of a background that the user gave
 _CELLS_AT_ONCE = 2_000_000
 
 
@@ -40,6 +41,8 @@ class Explainer:
             background = _typical_rows(model, pairs, random)
         elif not len(background):
             raise InputError("The background has no rows. Give some, or leave it out.")
+        elif len(background) > _MOST_GIVEN:
+            background = background.sample(_MOST_GIVEN, random_state=0)
         self._background = background = background.reset_index(drop=True)
         starts = np.tile(np.arange(len(background)), -(-pairs // len(background)))
         orders = random.random((len(starts), columns)).argsort(axis=1)

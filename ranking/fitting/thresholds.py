@@ -20,7 +20,7 @@ from ranking.vocabulary.errors import InputError
 
 _FEWEST_FLAGGED = 10  # a precision of fewer rows is luck
 _POINTS = 200
-_STALE = "The threshold was changed. The score and the confusion matrix are of the earlier one."
+_STALE = "The threshold was changed. What the fit reported is of the earlier one."
 
 
 @dataclass(frozen=True)
@@ -178,13 +178,9 @@ def _rescored(model: Predictor) -> dict[str, Any]:
     is_forward = bool(layout.time_column or (layout.split and layout.split.goes_forward))
     held = HeldOut(found.truth, found.weights, folds, {}, is_forward)
     score, low, high, _ = estimate(held, found.output, found.decided, objective)
-    return changed | {
-        "score": score,
-        "low": low,
-        "high": high,
-        "random_score": None,
-        "holdout": None,
-    }
+    if model.report.holdout:  # its rows are gone
+        changed |= {"holdout": None, "scored_on": "new rows"}
+    return changed | {"score": score, "low": low, "high": high, "random_score": None}
 
 
 def _with_scales(code: str, scales: list[float]) -> str:

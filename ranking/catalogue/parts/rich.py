@@ -76,8 +76,9 @@ class Words(BaseEstimator):
         return self._columns(column, words, predicted)
 
     def transform(self, column: pd.Series) -> np.ndarray:
-        words = self.words_.transform(column.fillna(""))
-        return self._columns(column, words, self.ridge_.predict(words))
+        codes, texts = pd.factorize(column.fillna(""))  # an explanation repeats each many times
+        words = self.words_.transform(texts)
+        return self._columns(pd.Series(texts), words, self.ridge_.predict(words))[codes]
 
     def _columns(self, column: pd.Series, words: Any, predicted: np.ndarray) -> np.ndarray:
         length = np.log1p(bounded(column.fillna("").str.len()))
