@@ -84,8 +84,8 @@ def evaluate(model: Predictor, rows: LabelledRows, metric: Any = None) -> ModelS
         notes += (f"{name} is not defined on these rows. They may hold one class, or one value.",)
     else:
         low, high = _score_interval(found, objective, groups_of(model.layout, rows.features))
-    is_own = is_promised = name == report.metric and report.score is not None
-    if is_own and rows.weights is None and model.out_of_fold_weights is not None:
+    is_promised = name == report.metric and report.score is not None
+    if is_promised and rows.weights is None and model.out_of_fold_weights is not None:
         is_promised = False
         notes += ("The model's own score is weighted. To check it, give these rows weights too.",)
     if is_promised and score is not None:
@@ -98,7 +98,7 @@ def evaluate(model: Predictor, rows: LabelledRows, metric: Any = None) -> ModelS
         score,
         low,
         high,
-        _finite(_constant_guess(model, objective, found, is_own).score(objective)),
+        _finite(_constant_guess(model, objective, rows, found).score(objective)),
         own | _usual_metrics(found) | own,
         holds,
         *((report.score, report.low, report.high) if is_promised else (None, None, None)),
@@ -193,15 +193,18 @@ def _holds(model: Predictor, objective: Objective, found: Outcomes, best: float 
 
 
 def _constant_guess(
-    model: Predictor, objective: Objective, found: Outcomes, is_own_metric: bool
+    model: Predictor, objective: Objective, rows: LabelledRows, found: Outcomes
 ) -> Outcomes:
     """Learned from the training rows, or for a file of release 1.1 from the scored rows."""
-    if model.training and is_own_metric:
+    report = model.report
+    if model.training and (objective.metric.name == report.metric or report.exposure):
         guess = model.training.constant
     else:
         known = Outcomes.out_of_fold(model) if model.out_of_fold else found
-        guess = objective.constant(known.truth, known.weights, len(model.report.classes))
+        guess = objective.constant(known.truth, known.weights, len(report.classes))
     output = np.broadcast_to(guess[0], found.output.shape)
+    if report.exposure:
+        output = output * rows.features[report.exposure].fillna(1).to_numpy()
     return replace(found, output=output, decided=np.full_like(found.decided, guess[1]))
 
 

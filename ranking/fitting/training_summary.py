@@ -28,7 +28,7 @@ class TrainingSummary:
     # A Gaussian copula: each column's loadings on a few common factors.
     loadings: tuple[tuple[float, ...], ...]
     metric: SavedMetric
-    constant: tuple[Any, Any]  # the output and the decision of the best constant guess
+    constant: tuple[Any, Any]  # the output and the decision of the best constant guess, or rate
     mean_output: Any  # of the model
     group_size: float = 1.0
     weight_column: str | None = None
@@ -46,7 +46,11 @@ class TrainingSummary:
             rows = shuffled if name in table.layout.levels else shuffled[:_MOST_ROWS]
             within = None if groups is None else groups[rows]
             columns[name] = Distribution.of(column.iloc[rows], target[rows], within)
-        guess = objective.constant(table.target, training.weights, len(table.classes))
+        truth, weights = table.target, training.weights
+        if training.exposure:
+            exposure = features[training.exposure].to_numpy()
+            truth, weights = truth / exposure, exposure * (1 if weights is None else weights)
+        guess = objective.constant(truth, weights, len(table.classes))
         return cls(
             columns,
             _loadings(columns, features.iloc[shuffled[:_ROWS_FOR_FACTORS]]),

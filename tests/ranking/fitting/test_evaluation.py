@@ -126,6 +126,16 @@ def test_the_fits_weight_column_weighs_new_rows_too(tmp_path):
     assert loaded.evaluate(NEW, sample_weight=rows.w) == loaded.evaluate(rows)
 
 
+def test_with_an_exposure_the_constant_guess_is_a_rate():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"age": random.normal(size=200), "years": random.uniform(0.1, 5, 200)})
+    frame["claims"] = random.poisson(3 * frame.years)
+    fitted = model(frame, "claims", None, ["lightgbm-smooth"], task="regression", exposure="years")
+    guess = frame.years * frame.claims.sum() / frame.years.sum()
+    expected = metrics.mean_poisson_deviance(frame.claims, guess)
+    assert fitted.evaluate(frame).baseline == pytest.approx(expected)
+
+
 def test_a_paired_comparison_sees_what_the_two_intervals_hide(saved_spend):
     first = autogrd.load(saved_spend)
     second = model(customers(1500).drop(columns="plan"), "spend", "rmse", QUICK)

@@ -39,6 +39,7 @@ def error(found, exact):
     return np.linalg.norm(found[list(exact)] - exact) / np.linalg.norm(exact)
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_reasons_are_close_to_exact_shapley_values_and_sum_to_the_probability(saved_churn):
     loaded = autogrd.load(saved_churn)
     names, training = list(loaded.feature_names_in_), customers(1500)
@@ -50,7 +51,7 @@ def test_reasons_are_close_to_exact_shapley_values_and_sum_to_the_probability(sa
     assert list(found) == ["baseline", *names]
     np.testing.assert_allclose(found.sum(axis=1), chance(NEW), atol=1e-12)
     assert found.baseline.iloc[0] == pytest.approx(chance(training).mean(), abs=0.02)
-    assert error(found[:8], exact_shapley(chance, NEW[names][:8], training[names][::3])) < 0.08
+    assert error(found[:3], exact_shapley(chance, NEW[names][:3], training[names])) < 0.05
     few = training[names][::150]
     assert error(loaded.explain(NEW, background=few), exact_shapley(chance, NEW[names], few)) < 0.03
 
