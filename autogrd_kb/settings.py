@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "autogrd_kb.advice",
     "autogrd_kb.imports",
     "autogrd_kb.fits",
+    "autogrd_kb.groups",
     "autogrd_kb.webhooks",
     "autogrd_kb.api",
     "autogrd_kb.portal",

@@ -184,6 +184,8 @@ class Action(models.TextChoices):
     MODEL_FITTED = "model.fitted", "Built a model"
     THRESHOLD_SET = "model.threshold", "Set a model's threshold"
     MODEL_DELETED = "model.deleted", "Deleted a model"
+    MODEL_PROMOTED = "model.promoted", "Put a model in use"
+    CHALLENGERS_SET = "challengers.set", "Changed what a new snapshot sets off"
     METRIC_ADDED = "metric.added", "Registered a metric"
     MODEL_PINNED = "model.pinned", "Pinned a model"
     MODEL_UNPINNED = "model.unpinned", "Unpinned a model"

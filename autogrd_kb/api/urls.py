@@ -11,6 +11,7 @@ from autogrd_kb.api.endpoints import (
     datasets,
     evaluations,
     fits,
+    groups,
     imports,
     jobs,
     models,
@@ -26,6 +27,7 @@ from autogrd_kb.api.endpoints import (
 class DatasetViewSet(
     out_of_fold.OutOfFoldActions,
     fits.DatasetFitActions,
+    groups.SnapshotActions,
     dataset_results.DatasetResultActions,
     datasets.BaseDatasetViewSet,
 ):
@@ -36,7 +38,12 @@ class EvaluationViewSet(evaluations.BaseEvaluationViewSet, imports.ImportActions
     """Results, newest first."""
 
 
-class FitViewSet(predictions.PredictionActions, thresholds.ThresholdActions, fits.BaseFitViewSet):
+class FitViewSet(
+    groups.FitPromotionActions,
+    predictions.PredictionActions,
+    thresholds.ThresholdActions,
+    fits.BaseFitViewSet,
+):
     """The models that the workers have built, newest first."""
 
 
@@ -52,6 +59,7 @@ for prefix, endpoint in {
     "rules": models.RuleViewSet,
     "fits": FitViewSet,
     "predictions": predictions.PredictionViewSet,
+    "groups": groups.GroupViewSet,
     "jobs": jobs.JobViewSet,
     "webhooks": webhooks.WebhookViewSet,
     "imports": imports.ImportViewSet,

@@ -60,9 +60,11 @@ def update_dataset(user: User | None, dataset: Dataset, **details: Any) -> Datas
     audit.record(user, Action.DATASET_CHANGED, dataset, *detail, dataset_id=dataset.pk)
     if "visibility" in changes:
         signals.visibility_changed.send(Dataset, dataset=dataset, user=user)
+    if changes.keys() & {"group", "as_of"}:
+        signals.snapshot_moved.send(Dataset, dataset=dataset)
     if "visibility" in changes and dataset.task:
         retrain(dataset.task)
-    elif changes.keys() & {"name", "group"}:
+    elif changes.keys() & {"name", "group", "as_of"}:
         note_change(dataset)
     return dataset
 

@@ -4,7 +4,9 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
+from datetime import date
 from pathlib import PurePosixPath
+from typing import Any
 
 from django.db.models import Count
 
@@ -28,13 +30,14 @@ class Details:
     source: str = ""
     tags: Sequence[str] = ()
     notes: str = ""
+    as_of: date | None = None  # None leaves it to the rows' dates, or else to the upload's
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Details":
         return cls(**{name: getattr(dataset, name) for name in _COLUMNS}, tags=dataset.tag_names)
 
     @property
-    def columns(self) -> dict[str, str]:
+    def columns(self) -> dict[str, Any]:
         """Those that stand in the dataset's own row."""
         return {name: getattr(self, name) for name in _COLUMNS}
 
@@ -45,7 +48,9 @@ class Details:
 
     def cleaned(self) -> "Details":
         texts = {
-            name: str(text).replace("\r\n", "\n").strip() for name, text in self.columns.items()
+            name: str(text).replace("\r\n", "\n").strip()
+            for name, text in self.columns.items()
+            if name != "as_of"
         }
         details = replace(self, **texts, tags=clean_tags(self.tags))
         if not details.name:

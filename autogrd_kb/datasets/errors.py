@@ -10,6 +10,8 @@ class DatasetNotReady(InputError):
         # By its id, since a job may store this message.
         if dataset.status == DatasetStatus.FAILED:
             super().__init__(f"Dataset {dataset.pk} has failed: {dataset.error}")
+        elif dataset.is_unlabelled:
+            super().__init__(f"Dataset {dataset.pk} has no labels. Use one that has.")
         else:
             super().__init__(f"Dataset {dataset.pk} is pending. Ask again when it is ready.")
 

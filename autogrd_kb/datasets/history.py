@@ -37,6 +37,8 @@ def describe_changes(
                 parts += ["renamed from ", former]
             case "group":
                 parts += _describe_group(dataset)
+            case "as_of":
+                parts.append(f"dated {dataset.date}")
             case "notes":
                 parts.append("notes edited")
             case _:

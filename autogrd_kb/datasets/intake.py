@@ -26,6 +26,7 @@ from autogrd_kb.datasets.models import (
 from autogrd_kb.datasets.profiles import queue_profile
 from autogrd_kb.datasets.relatives import join_duplicate
 from autogrd_kb.datasets.revisions import note_change
+from autogrd_kb.datasets.unlabelled import read_unlabelled
 from autogrd_kb.jobs.control import require_room
 from ranking.profiles.profile import Profile
 from ranking.tables import ReadOptions
@@ -64,7 +65,7 @@ def add_table(
     tables.note_options(draft, options)
     # A corpus is left to the workers, unless only reading can tell the task.
     if not (origin == Origin.CORPUS and options.task) and files.is_quick(file):
-        tables.note_table(draft, tables.read_file(file, file_name, options))
+        _read_at_once(draft, file, options)
     for copy in Dataset.objects.visible_to(user).filter(file_hash=draft.file_hash):
         if copy.can_be_changed_by(user):
             files.mend(copy, file)
@@ -88,6 +89,15 @@ def add_table(
     if not added.created:
         draft.file.delete(save=False)
     return added
+
+
+def _read_at_once(draft: Dataset, file: File, options: ReadOptions) -> None:
+    try:
+        tables.note_table(draft, tables.read_file(file, draft.file_name, options))
+    except InputError:
+        with files.local_copy(file) as path:
+            if read_unlabelled(draft, path) is None:
+                raise
 
 
 @transaction.atomic
@@ -132,8 +142,10 @@ def _insert(draft: Dataset, details: Details, profile: Profile | None = None) ->
 
 
 def _add_again(earlier: Dataset, details: Details) -> AddedDataset:
-    """Take the source, tags and notes that came this time, and keep the earlier tags and notes."""
+    """Take the details that came this time, and keep the earlier tags and notes."""
     typed: dict[str, Any] = {"source": details.source} if details.source else {}
+    if details.as_of:
+        typed["as_of"] = details.as_of
     if details.tags:
         typed["tags"] = [*earlier.tag_names, *details.tags]
     if details.notes not in earlier.notes:

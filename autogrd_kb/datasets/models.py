@@ -1,3 +1,5 @@
+import datetime
+import re
 import uuid
 from collections.abc import Iterable
 from typing import Any
@@ -39,6 +41,7 @@ class DatasetStatus(models.TextChoices):
     PENDING = "pending"
     READY = "ready"
     FAILED = "failed"
+    UNLABELLED = "unlabelled"  # a snapshot whose outcomes are not known yet
 
 
 def visibility_filter(user: User | None, path: str = "") -> Q:
@@ -174,10 +177,16 @@ class Dataset(models.Model):
     names_group = models.BooleanField(
         default=False, help_text="Its group bears its name, or one that it had before."
     )
+    as_of = models.DateField(
+        null=True, blank=True, help_text="Its place among its group's snapshots, if someone set it."
+    )
+    date_found = models.DateField(
+        null=True, blank=True, help_text="That of its latest row, or else of its upload."
+    )
     origin = models.CharField(max_length=8, choices=Origin, default=Origin.UPLOAD)
     source = models.TextField(blank=True, help_text="Where the table comes from.")
     notes = models.TextField(blank=True)
-    status = models.CharField(max_length=8, choices=DatasetStatus, default=DatasetStatus.PENDING)
+    status = models.CharField(max_length=16, choices=DatasetStatus, default=DatasetStatus.PENDING)
     error = models.TextField(blank=True)
 
     file = models.FileField(upload_to=_stored_name, blank=True)
@@ -238,12 +247,30 @@ class Dataset(models.Model):
         return self.group or self.name
 
     @property
+    def date(self) -> datetime.date:
+        return self.as_of or self.date_found or timezone.localdate(self.created_at)
+
+    @property
+    def time_order(self) -> tuple[datetime.date, int]:
+        """Of two snapshots with one date, the later upload is the newer, as a correction is."""
+        return self.date, self.pk
+
+    @property
+    def lacks_date(self) -> bool:
+        """Whether it was read by a release that did not look for one."""
+        return self.is_ready and self.has_file and not (self.as_of or self.date_found)
+
+    @property
     def tag_names(self) -> tuple[str, ...]:
         return tuple(sorted(tag.name for tag in self.tags.all()))
 
     @property
     def is_ready(self) -> bool:
         return self.status == DatasetStatus.READY
+
+    @property
+    def is_unlabelled(self) -> bool:
+        return self.status == DatasetStatus.UNLABELLED
 
     @property
     def has_file(self) -> bool:
@@ -262,6 +289,14 @@ class Dataset(models.Model):
     @property
     def is_starter(self) -> bool:
         return self.origin == Origin.STARTER
+
+    def has_target(self, name: str) -> bool:
+        """Each export has its own letter case and spacing."""
+        ours, theirs = (re.sub(r"[\s_]", "", each.casefold()) for each in (self.target, name))
+        return ours == theirs
+
+    def asks_the_same_as(self, other: "Dataset") -> bool:
+        return self.task == other.task and self.has_target(other.target)
 
     def can_be_changed_by(self, user: User | None) -> bool:
         return user is None or user.is_admin or (user.can_contribute and self.owner_id == user.pk)

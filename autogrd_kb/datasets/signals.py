@@ -6,3 +6,5 @@ from django.dispatch import Signal
 read_again = Signal()
 # With `dataset`, as it now is, and `user`: it was shared, or made private.
 visibility_changed = Signal()
+# With `dataset`, as it now is: it has another group, or another date.
+snapshot_moved = Signal()

@@ -132,7 +132,7 @@ def history_of(datasets: Sequence[Dataset], metric: str | None = None) -> list[B
         task = named.task
     chosen = scored_metric(task, metric, own.filter(metric__task=task))
     tables = read_boards(own.filter(metric=chosen))
-    oldest_first = sorted(datasets, key=lambda dataset: dataset.pk)
+    oldest_first = sorted(datasets, key=lambda dataset: dataset.time_order)
     found = (_champion(each, chosen, tables.get((each.pk, chosen), {})) for each in oldest_first)
     return [each for each in found if each]
 

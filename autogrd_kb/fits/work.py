@@ -18,6 +18,7 @@ from autogrd_kb.evaluations.store import store
 from autogrd_kb.fit_cache.cache import DatasetFitCache
 from autogrd_kb.fits.models import FitState, FittedModel, keep
 from autogrd_kb.fits.prior_knowledge import knowledge_for
+from autogrd_kb.fits.snapshots import offered_snapshots, read_history, record_sources
 from autogrd_kb.jobs.attempt import Attempt
 from ranking.fitting import storage
 from ranking.fitting.assembly import fit_model
@@ -39,26 +40,38 @@ def build(attempt: Attempt, fitted: FittedModel) -> None:
     require_ready(dataset)
     attempt.report("reading", 0)
     settings = FitSettings(metric, fitted.seed, fitted.weight_column or None)
-    with stored_copy(dataset) as path:
-        options = replace(options_of(dataset), task=Task(dataset.task))
-        training = read_training_data(path, options, settings, dataset.file_name, split_of(dataset))
+    if offered := offered_snapshots(fitted):
+        training = read_history(fitted, offered, settings, budget)
+    else:
+        with stored_copy(dataset) as path:
+            options, split = (
+                replace(options_of(dataset), task=Task(dataset.task)),
+                split_of(dataset),
+            )
+            training = read_training_data(path, options, settings, dataset.file_name, split)
     if attempt.job.payload.get("default_metric"):
         fitted.metric = metric_named(dataset.task, default_metric(training.table))
         settings = replace(settings, metric=fitted.metric.definition)
-    known, cache = knowledge_for(dataset, fitted.metric), DatasetFitCache(dataset)
+    known = knowledge_for(dataset, fitted.metric)
+    # Scores on the rows of several snapshots are not one dataset's, so they are not stored.
+    cache = None if offered else DatasetFitCache(dataset)
     watch = _ProgressReporter(attempt, fitted, budget)
     outcome = fit_model(training, settings, lambda objective: known, budget, watch, cache)
 
     attempt.report("saving", 1)
-    cache.save()
+    if cache is not None:
+        cache.save()
     with tempfile.TemporaryFile() as file:
         storage.write(outcome.predictor, file)
         fitted.file_size = file.tell()
         keep(fitted.file, File(file))
     fitted.report, fitted.code = asdict(outcome.predictor.report), outcome.predictor.code
     fitted.state, note = FitState.READY, f"Scored while model {fitted.pk} was built."
-    results = [replace(each, dataset=dataset.pk, note=note) for each in outcome.results()]
+    scores = [] if offered else outcome.results()
+    results = [replace(each, dataset=dataset.pk, note=note) for each in scores]
     with attempt.writing():
+        if offered:
+            record_sources(fitted, offered)
         if Dataset.objects.still_as(dataset) is None:
             raise InputError("The dataset was corrected meanwhile. Build the model again.")
         fitted.save()

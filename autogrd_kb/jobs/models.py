@@ -16,6 +16,7 @@ class JobKind(models.TextChoices):
     FIT = "fit"
     PREDICT = "predict"
     WEBHOOK = "webhook"
+    WATCH = "watch"
 
 
 class State(models.TextChoices):

@@ -6,9 +6,12 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.dispatch import receiver
+from django.utils.http import urlencode
 
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.signals import champion_changed
+from autogrd_kb.groups.models import Challenger, SnapshotCheck
+from autogrd_kb.groups.signals import challenger_ready, model_degraded
 from autogrd_kb.jobs.execution import job_ended
 from autogrd_kb.jobs.models import OWNER_ONLY_KINDS, Job, JobKind, State
 from autogrd_kb.jobs.queue import enqueue
@@ -49,6 +52,40 @@ def tell_of_champion(
     facts = {"metric": metric, "best": now, "previous": before}
     message = Message(WebhookEvent.BEST_CHANGED, text, f"/datasets/{dataset.pk}/", dataset, facts)
     _tell(message, Webhook.objects.hearing_of(dataset))
+
+
+@receiver(model_degraded)
+def tell_of_degraded_model(check: SnapshotCheck, **signal: Any) -> None:
+    text = f"Model {check.model_id} did worse than promised on {check.snapshot}. {check.seen}"
+    if check.problem:
+        text = f"Model {check.model_id} cannot read {check.snapshot}. {check.problem}"
+    facts = {"model": check.model_id, "score": check.score, "drifted": check.drifted}
+    _tell_of_group(
+        WebhookEvent.MODEL_DEGRADED, text, check.snapshot, facts | {"problem": check.problem}
+    )
+
+
+@receiver(challenger_ready)
+def tell_of_challenger(challenger: Challenger, promoted: bool, **signal: Any) -> None:
+    snapshot = challenger.model.dataset
+    text = f"{snapshot} has a challenger. {challenger.summary}{' It is now in use.' * promoted}"
+    facts = {
+        "model": challenger.model_id,
+        "incumbent": challenger.incumbent_id,
+        "verdict": challenger.verdict,
+        "comparison": challenger.comparison,
+        "promoted": promoted,
+    }
+    _tell_of_group(WebhookEvent.CHALLENGER_READY, text, snapshot, facts)
+
+
+def _tell_of_group(
+    event: WebhookEvent, text: str, snapshot: Dataset, facts: dict[str, Any]
+) -> None:
+    if settings.WEBHOOK_HOSTS:
+        page = f"/groups/?{urlencode({'name': snapshot.group_name})}"
+        message = Message(event, text, page, snapshot, {"group": snapshot.group_name, **facts})
+        _tell(message, Webhook.objects.hearing_of(snapshot))
 
 
 def _facts(champion: Any) -> dict[str, Any] | None:

@@ -25,6 +25,8 @@ class WebhookEvent(models.TextChoices):
     JOB_DONE = "job.done", "A job is done"
     JOB_FAILED = "job.failed", "A job has failed"
     BEST_CHANGED = "best.changed", "A dataset has a new champion"
+    MODEL_DEGRADED = "model.degraded", "A model in use did worse than promised"
+    CHALLENGER_READY = "challenger.ready", "A challenger has been compared"
 
 
 class Form(models.TextChoices):

@@ -25,9 +25,11 @@ class Call:
     who: Who
     about: str = ""  # which of the test's records the address names
     body: object = None  # or a function of those records
+    query: str = ""  # in the address of a call that is no GET
 
 
 ANYONE, READERS, CONTRIBUTORS, OWNER, ADMIN = Who
+GROUP = "group=everyday"
 REASON = {"reason": "a mistake"}
 METRIC = {"name": "profit", "task": "regression", "higher_is_better": True}
 RECIPE = {"version": 1, "columns": "standardised", "model": {"call": "sklearn.svm.SVC"}}
@@ -110,6 +112,12 @@ API = [
     *gets(READERS, "webhooks-detail webhooks-deliveries", "own webhook"),
     *posts(CONTRIBUTORS, "webhooks-test", "own webhook"),
     Call("webhooks-detail", "delete", CONTRIBUTORS, "own webhook"),
+    *gets(READERS, "groups-status groups-track-record", query={"group": "everyday"}),
+    Call("groups-status", "patch", CONTRIBUTORS, body={"challengers": "build"}, query=GROUP),
+    Call("groups-fit", "post", CONTRIBUTORS, query=GROUP),
+    Call("groups-predict", "post", READERS, body={"rows": []}, query=GROUP),
+    *posts(CONTRIBUTORS, "fits-promote", "fit"),
+    *gets(READERS, "datasets-predictions", "snapshot"),
     *gets(ADMIN, "audit-list"),
     *posts(ADMIN, "models-pin models-unpin", "model"),
     *posts(ADMIN, "models-retrain"),
@@ -151,6 +159,12 @@ PORTAL = [
     *posts(OWNER, "result-correct result-story", "evaluation", {"value": 0.7, "note": "a typo"}),
     *posts(OWNER, "import-record import-restore", "import", REASON),
     *posts(OWNER, "fit-delete", "fit"),
+    *gets(READERS, "group-progress", query={"name": "everyday"}),
+    *gets(READERS, "snapshot-predictions", "snapshot"),
+    *posts(CONTRIBUTORS, "fit-promote", "fit"),
+    Call("group-fit", "post", CONTRIBUTORS, body={"budget": 5}, query="name=everyday"),
+    Call("group-challengers", "post", CONTRIBUTORS, query="name=everyday"),
+    Call("group-snapshot", "post", CONTRIBUTORS, query="name=everyday"),
     *gets(ADMIN, "people"),
     *posts(ADMIN, "people retrain"),
     *posts(ADMIN, "model-pin model-unpin", "model"),

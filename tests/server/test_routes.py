@@ -80,6 +80,7 @@ def records(owner, teammate, admin, taught, settings):
             "retracted": retracted,
             "import": expect(owner.post("imports/", runs(dataset, word)), 201)["id"],
             "fit": built_model(owner, dataset).pk,
+            "snapshot": predicted_snapshot(owner, dataset),
             "job": job,
             "profile": owner.add_profile(len(word), name=f"{word} kept", visibility=visibility),
             "algorithm": Algorithm.objects.get(name=f"{word}-model").pk,
@@ -120,6 +121,14 @@ def built_model(owner, dataset):
     )
 
 
+def predicted_snapshot(owner, dataset):
+    """Another model of it is in use, and has left predictions."""
+    model, file = built_model(owner, dataset), SimpleUploadedFile("predictions", b"label\n")
+    model.promotions.create()
+    model.checks.create(snapshot_id=dataset, reading=1, predictions=file)
+    return dataset
+
+
 @contextmanager
 def undone():
     with transaction.atomic():
@@ -157,7 +166,7 @@ def attempt(space, call, ids, person):
     with undone():
         client = client_of(person, space)
         arguments = [argument_for(call.about, ids, person, client)] if call.about else []
-        address = reverse(space + call.route, args=arguments)
+        address = reverse(space + call.route, args=arguments) + (call.query and f"?{call.query}")
         body = call.body(ids) if callable(call.body) else call.body or {}
         as_form = space == "portal:" or "file" in body
         with CaptureQueriesContext(connection) as queries:

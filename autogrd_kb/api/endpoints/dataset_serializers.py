@@ -11,6 +11,7 @@ from autogrd_kb.api.fields import ProfileField, StrictSerializer, TextMappingFie
 from autogrd_kb.datasets import relatives
 from autogrd_kb.datasets.models import NAME_LENGTH, TASKS, Dataset, Visibility
 from autogrd_kb.datasets.privacy import privacy_warnings
+from autogrd_kb.groups.notices import dependent_models
 from autogrd_kb.jobs.models import Job, JobKind
 from ranking.tables import Column, ColumnType
 from ranking.tables.split import SPLITS
@@ -19,6 +20,7 @@ from ranking.tables.split import SPLITS
 class DatasetSerializer(serializers.ModelSerializer):
     owner = serializers.CharField(source="owner.username", allow_null=True)
     has_file = serializers.BooleanField()
+    as_of = serializers.DateField(source="date", help_text="Its place in its group.")
     tags = serializers.ListField(source="tag_names", child=serializers.CharField())
 
     class Meta:
@@ -34,6 +36,7 @@ class DatasetSerializer(serializers.ModelSerializer):
             "features",
             "classes",
             "group",
+            "as_of",
             "visibility",
             "owner",
             "origin",
@@ -57,17 +60,25 @@ class DatasetDetailSerializer(DatasetSerializer):
     offered_group = serializers.SerializerMethodField(
         help_text="The group of an earlier dataset with the same columns and target."
     )
+    learned_by = serializers.SerializerMethodField(
+        help_text="The models that go private, and are deleted, with it."
+    )
     job = serializers.SerializerMethodField(help_text="The latest job to profile it.")
 
     class Meta(DatasetSerializer.Meta):
         fields = [
             *DatasetSerializer.Meta.fields,
             *["options", "layout", "columns", "warnings", "duplicate_of", "offered_group", "job"],
+            "learned_by",
         ]
 
     def get_warnings(self, dataset: Dataset) -> list[str]:
         kept_private = self.context.get("kept_private", False)
         return [*privacy_warnings(dataset, kept_private=kept_private), *dataset.warnings]
+
+    def get_learned_by(self, dataset: Dataset) -> dict[str, Any]:
+        found = dependent_models(user_of(self.context["request"]), dataset)
+        return {"in_use": found.in_use, "others": found.others, "notice": found.notice}
 
     def get_duplicate_of(self, dataset: Dataset) -> int | None:
         original = relatives.duplicate_of(user_of(self.context["request"]), dataset)
@@ -95,6 +106,9 @@ class DetailsChangeSerializer(StrictSerializer):
 
     name = serializers.CharField(max_length=NAME_LENGTH, required=False)
     group = serializers.CharField(max_length=NAME_LENGTH, required=False, allow_blank=True)
+    as_of = serializers.DateField(
+        required=False, allow_null=True, help_text="Null: its latest row's date, or its upload's."
+    )
     visibility = serializers.ChoiceField(Visibility.values, required=False)
     source = serializers.CharField(max_length=2_000, required=False, allow_blank=True)  # type: ignore[assignment]
     tags = serializers.ListField(child=serializers.CharField(allow_blank=True), required=False)

@@ -4,20 +4,25 @@ from typing import Any
 import django_filters
 from django.http import FileResponse, HttpResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from autogrd_kb.api.access import user_of
 from autogrd_kb.api.endpoints.base import Endpoint
 from autogrd_kb.api.endpoints.jobs import JobSerializer
 from autogrd_kb.api.fields import FiniteFloatField, IdFilter, StrictSerializer, described
+from autogrd_kb.api.schema import schema_of
 from autogrd_kb.datasets.errors import require_ready
+from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.names import metric_named
 from autogrd_kb.fits.builds import MAX_BUDGET, delete_fit, open_file, require_built, start_fit
 from autogrd_kb.fits.models import FittedModel
 from autogrd_kb.fits.prior_knowledge import knowledge_for
+from autogrd_kb.fits.sources import SnapshotUse, snapshots_used
+from autogrd_kb.groups.group import is_in_use
 
 
 class FitPlanQuery(StrictSerializer):
@@ -68,22 +73,41 @@ class FitSerializer(serializers.ModelSerializer):
     report = described(dict[str, Any], help_text="Its leaderboard fills while the job runs.")
     options = described(dict[str, Any], help_text="Any of exposure, monotone, quantile, include.")
     warnings = described(list[str])
+    in_use = serializers.SerializerMethodField(help_text="In its group.")
+    snapshots = serializers.SerializerMethodField(help_text="What it took from each, oldest first.")
 
     class Meta:
         model = FittedModel
         fields = [
             *("id", "dataset", "owner", "job", "metric", "budget", "seed", "weight_column"),
             *("state", "error", "report", "file_size", "created_at"),
-            *("options", "refit_of", "outdated", "warnings"),
+            *("options", "refit_of", "outdated", "warnings", "in_use", "snapshots"),
         ]
+
+    def get_in_use(self, fitted: FittedModel) -> bool:
+        return is_in_use(user_of(self.context["request"]), fitted)
+
+    @extend_schema_field(schema_of(list[SnapshotUse]))
+    def get_snapshots(self, fitted: FittedModel) -> list[dict[str, Any]]:
+        return list(map(asdict, snapshots_used(user_of(self.context["request"]), fitted)))
 
 
 class FitFilter(django_filters.FilterSet):
     dataset = IdFilter()
+    learned_from = IdFilter(method="of_snapshot", help_text="Its dataset, or an earlier snapshot.")
+    group = django_filters.CharFilter(method="of_group")
 
     class Meta:
         model = FittedModel
         fields = ["state"]
+
+    def of_snapshot(self, models: Any, name: str, dataset: int) -> Any:
+        return models.learned_from(dataset)
+
+    def of_group(self, models: Any, name: str, group: str) -> Any:
+        return models.filter(
+            dataset__in=Dataset.objects.visible_to(self.request.user).in_group(group)
+        )
 
 
 class BaseFitViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):

@@ -32,7 +32,7 @@ def history_plot(champions: Sequence[BestResult], families: Mapping[int, str]) -
     heights = [point.y for point in points] + [end.y for _, ends in whiskers for end in ends]
     plot = Plot(
         "The best score on each snapshot. A table follows.",
-        _numbered("Snapshot", len(points)),
+        numbered_axis("Snapshot", len(points)),
         linear_axis(champions[0].metric.label, heights, short_number),
     )
     plot.add_line("guide", points)
@@ -46,7 +46,7 @@ def folds_plot(metric: str, folds: Mapping[str, Sequence[float]]) -> Plot:
     """`folds` has each entry's scores, and the first is drawn strongest."""
     plot = Plot(
         "Each entry's score on each fold. A table follows.",
-        _numbered("Fold", max(map(len, folds.values()))),
+        numbered_axis("Fold", max(map(len, folds.values()))),
         linear_axis(metric, (score for own in folds.values() for score in own), short_number),
     )
     for style, (name, scores) in zip(("series-0", "series-2"), folds.items(), strict=False):
@@ -59,6 +59,6 @@ def folds_plot(metric: str, folds: Mapping[str, Sequence[float]]) -> Plot:
     return plot
 
 
-def _numbered(title: str, count: int) -> Axis:
+def numbered_axis(title: str, count: int) -> Axis:
     numbers = range(1, count + 1, math.ceil(count / _MAX_TICKS))
     return Axis(title, 0.6, count + 0.4, {number: str(number) for number in numbers})

@@ -22,8 +22,8 @@ class FitForm(forms.Form):
         help_text="A ceiling: it stops early when more work is unlikely to help.",
     )
 
-    def __init__(self, data: Any, dataset: Dataset, metric: Metric) -> None:
-        chosen = "" if metric.name in DEFAULT_METRICS.values() else metric.name
+    def __init__(self, data: Any, dataset: Dataset, metric: Metric | None = None) -> None:
+        chosen = "" if not metric or metric.name in DEFAULT_METRICS.values() else metric.name
         super().__init__(data or None, initial={"metric": chosen})
         field: Any = self.fields["metric"]
         usual = "Accuracy, balanced if a class is rare" if dataset.classes else "RMSE"

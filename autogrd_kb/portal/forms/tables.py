@@ -76,6 +76,11 @@ class EditForm(DetailsForm):
         widget=forms.Textarea({"rows": 5}),
         help_text="What a teammate should know: how it was sampled, what leaks, what was tried.",
     )
+    as_of = forms.DateField(
+        required=False,
+        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
+        help_text="Its place in its group. If empty, its latest row's date, or else its upload's.",
+    )
     stamp = forms.CharField(required=False, widget=forms.HiddenInput)
 
     @classmethod
@@ -84,7 +89,7 @@ class EditForm(DetailsForm):
         shown = {"tags": ", ".join(details.tags), "stamp": details.stamp}
         return cls(data or None, initial=details.columns | shown)
 
-    def sent(self) -> dict[str, str]:
+    def sent(self) -> dict[str, Any]:
         """A form from before a field existed must not empty it."""
         return {"stamp": ""} | {k: v for k, v in self.cleaned_data.items() if k in self.data}
 

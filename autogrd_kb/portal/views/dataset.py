@@ -17,6 +17,7 @@ from autogrd_kb.datasets.relatives import SimilarDataset, offered_group, similar
 from autogrd_kb.evaluations.boards import Leaderboard
 from autogrd_kb.evaluations.champions import champion
 from autogrd_kb.evaluations.models import Evaluation
+from autogrd_kb.groups.notices import dependent_models
 from autogrd_kb.portal.access import Request, action, form_page, page, visible_dataset
 from autogrd_kb.portal.boards import BoardChoice, chosen_boards
 from autogrd_kb.portal.charts import gcm
@@ -73,6 +74,7 @@ def edit(request: Request, pk: int) -> HttpResponseBase:
             messages.success(request, "Saved.")
             return redirect("portal:dataset", pk)
     context = {"form": form, "groups": group_names(request.user), "tags": tags_in_use(request.user)}
+    context["dependents"] = dependent_models(request.user, dataset)
     return render(request, "portal/dataset_edit.html", dataset_context(request, dataset) | context)
 
 
@@ -102,6 +104,7 @@ def delete(request: Request, pk: int) -> HttpResponseBase:
         messages.success(request, f"Deleted {dataset.name}, with its file and results.")
         return redirect("portal:datasets")
     context = {"dataset": dataset, "results": Evaluation.objects.filter(dataset=dataset).count()}
+    context["dependents"] = dependent_models(request.user, dataset)
     return render(request, "portal/dataset_delete.html", context)
 
 

@@ -15,6 +15,7 @@ from autogrd_kb.batches import in_batches
 from autogrd_kb.datasets.history import events_for
 from autogrd_kb.datasets.models import Dataset, DatasetStatus, Origin
 from autogrd_kb.evaluations.models import Evaluation
+from autogrd_kb.groups.notices import groups_needing_attention
 from autogrd_kb.portal.access import Request, page, visible_dataset
 from autogrd_kb.portal.lists import export, ids_in, paged, wanted_export
 from ranking.vocabulary.metrics import DEFAULT_METRICS
@@ -44,6 +45,7 @@ def home(request: Request) -> HttpResponseBase:
     served = TrainedModel.objects.filter(served=True, metric__name__in=DEFAULT_METRICS.values())
     context = {
         "holdings": cached(user, "holdings", lambda: _holdings(user)),
+        "attention": groups_needing_attention(user),
         "events": list(lines_for(user, events_for(user)[:EVENTS_SHOWN])),
         "records": [
             (model, _record(model.reports["algorithm"]["methods"]))

@@ -4,7 +4,7 @@ Identifiers decide where they can. The same customers with mostly new values are
 are rows that merely bear the same row number.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -59,7 +59,7 @@ def places_in(rows: Fingerprints, other: Fingerprints) -> np.ndarray:
     return places
 
 
-def is_new(rows: SnapshotRows, earlier: Sequence[SnapshotRows]) -> np.ndarray:
+def is_new(rows: SnapshotRows, earlier: Iterable[SnapshotRows]) -> np.ndarray:
     """Which rows are in none of the earlier snapshots, as they were or before a correction."""
     own, new = Fingerprints.of(rows), np.ones(len(rows.truth), bool)
     for each in earlier:

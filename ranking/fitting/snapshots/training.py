@@ -33,13 +33,21 @@ _ENOUGH_PERIODS = 4  # with fewer, a date column cuts the folds
 
 
 def read_snapshots(
-    snapshots: Sequence[Snapshot], settings: FitSettings, budget: Budget
+    snapshots: Sequence[Snapshot],
+    settings: FitSettings,
+    budget: Budget,
+    withheld: Sequence[int] = (),
 ) -> TrainingData:
-    """The newest decides the columns and the classes, and its options hold the target."""
+    """The newest decides the columns and the classes, and its options hold the target.
+
+    Its rows at the positions `withheld` are left out.
+    """
     if not isinstance(settings.sample_weight, str | None):
         raise InputError("With several snapshots, sample_weight must be the name of a column.")
     last = snapshots[-1]
     newest = read_whole_table(last.source, last.options, settings, last.name)
+    if len(withheld):
+        newest = _rows_of(newest, np.flatnonzero(~np.isin(newest.positions, withheld)))
     whole = stack(snapshots, newest, budget)
     order = _in_time_order(whole)
     table, period = _rows_of(whole.table, order), _periods(whole.period[order])
@@ -145,8 +153,10 @@ def _with_folds(table: Table, period: np.ndarray) -> Table:
 
 
 def _rows_of(table: Table, rows: np.ndarray) -> Table:
-    features = table.features.iloc[rows].reset_index(drop=True)
-    parts = {"target": table.target[rows], "positions": table.positions[rows]}
+    features = table.features.iloc[rows]
+    features = features if features.index.name else features.reset_index(drop=True)
+    columns = {name: getattr(table, name) for name in ("target", "positions", "times", "groups")}
+    parts = {name: column[rows] for name, column in columns.items() if column is not None}
     return replace(table, features=features, rows=len(rows), **parts)
 
 

@@ -1,0 +1,1 @@
+"""A group's model in use, its record on each later snapshot, and its challengers."""
