@@ -1,5 +1,7 @@
 """`datasets`: list, add and delete a knowledge base's datasets."""
 
+import re
+import warnings
 from dataclasses import asdict
 from typing import Any
 
@@ -10,6 +12,10 @@ from autogrd import text
 from autogrd.cli import options
 
 _group = click.option("--group", help="Shared by relatives, such as monthly snapshots.")
+_as_of = click.option(
+    "--as-of", metavar="YYYY-MM-DD", help="Its place in the group. [default: by its rows' dates]"
+)
+_yes = click.option("--yes", is_flag=True, help="Do not ask first.")
 _tags = click.option("--tag", "tags", metavar="TAG", multiple=True, help="Repeatable.")
 _notes = click.option("--notes", metavar="TEXT", help="What a teammate should know of it.")
 
@@ -43,6 +49,7 @@ def datasets(context: click.Context, url: str | None, as_json: bool, **filters: 
 @click.argument("file")
 @click.option("--name", help="[default: the file's]")
 @_group
+@_as_of
 @_tags
 @_notes
 @click.option("--private", is_flag=True, help="Only you see it, and it trains no shared model.")
@@ -75,13 +82,13 @@ def add(
     options.require_target(details)
     with autogrd.Client(url, progress=not quiet) as client:
         added = client.add_dataset(file, visibility="private" if private else None, **details)
-        warnings = added.warnings
+        told = added.warnings
         if verify or verify_all:
-            warnings += client.verify(added, None if verify_all else verify).warnings
+            told += client.verify(added, None if verify_all else verify).warnings
     if as_json:
         options.print_json(asdict(added))
         return
-    notes = list(dict.fromkeys(warnings))
+    notes = list(dict.fromkeys(told))
     if added.duplicate_of:
         notes.append(f"It is the same table as dataset {added.duplicate_of}.")
     elif added.offered_group:
@@ -95,11 +102,13 @@ def add(
 @click.argument("dataset", metavar="NAME|ID")
 @click.option("--name", help="Its new name.")
 @_group
+@_as_of
 @_tags
 @_notes
 @click.option("--visibility", type=click.Choice(["team", "private"]), help="Who sees it.")
+@_yes
 @options.url
-def edit(dataset: str, tags: tuple[str, ...], url: str | None, **changes: Any) -> None:
+def edit(dataset: str, tags: tuple[str, ...], yes: bool, url: str | None, **changes: Any) -> None:
     """Change what is given of a dataset. Tags replace the present ones.
 
     \b
@@ -107,7 +116,12 @@ def edit(dataset: str, tags: tuple[str, ...], url: str | None, **changes: Any) -
       autogrd datasets edit churn --tag monthly --notes "Exported on the first."
     """
     with autogrd.Client(url) as client:
-        changed = client.update_dataset(dataset, tags=tags or None, **changes)
+        found = client.dataset(dataset)
+        if changes["visibility"] == "private" != found.visibility:
+            _name_dependent_models(found)
+            if found.learned_by.get("in_use") and not yes:
+                click.confirm("Make it private?", abort=True, err=True)
+        changed = client.update_dataset(found, tags=tags or None, **changes)
     notes = changed.warnings if changes["visibility"] == "private" else ()
     summary = f"Changed dataset {changed.id} ({changed.name})."
     click.echo(text.page(summary, text.section("Notes", notes)))
@@ -115,7 +129,7 @@ def edit(dataset: str, tags: tuple[str, ...], url: str | None, **changes: Any) -
 
 @datasets.command()
 @click.argument("dataset", metavar="NAME|ID")
-@click.option("--yes", is_flag=True, help="Do not ask first.")
+@_yes
 @options.url
 def delete(dataset: str, yes: bool, url: str | None) -> None:
     """Delete a dataset, with its file and its results.
@@ -127,7 +141,14 @@ def delete(dataset: str, yes: bool, url: str | None) -> None:
     with autogrd.Client(url) as client:
         found = client.dataset(dataset)
         label = f"dataset {found.id} ({found.name})"
+        _name_dependent_models(found)
         if not yes:
             click.confirm(f"Delete {label} and its results for good?", abort=True, err=True)
         client.delete_dataset(found)
     click.echo(f"Deleted {label}.")
+
+
+def _name_dependent_models(dataset: "autogrd.Dataset") -> None:
+    if notice := dataset.learned_by.get("notice"):
+        click.echo(text.paragraph(notice), err=True)
+        warnings.filterwarnings("ignore", re.escape(notice))  # the client would repeat it

@@ -25,7 +25,7 @@ def _signs(context: click.Context, option: click.Parameter, given: tuple[str, ..
     }
 
 
-_OUTPUT: dict[str, Any] = {
+OUTPUT: dict[str, Any] = {
     "type": click.Path(dir_okay=False, path_type=Path),
     "callback": _writable,
 }
@@ -33,7 +33,7 @@ _OUTPUT: dict[str, Any] = {
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@click.option("--output", "-o", required=True, metavar="MODEL", help="Where to save it.", **_OUTPUT)
+@click.option("--output", "-o", required=True, metavar="MODEL", help="Where to save it.", **OUTPUT)
 @click.option(
     "--metric", metavar="NAME", help="[default: accuracy, balanced if a class is rare; or rmse]"
 )
@@ -62,7 +62,7 @@ _OUTPUT: dict[str, Any] = {
 @click.option("--include", metavar="NAME", multiple=True, help="Also try this entry or library.")
 @click.option("--interpretable", is_flag=True, help="One model that a person can read.")
 @click.option("--family", "families", metavar="NAME", multiple=True, help="Only these. Repeatable.")
-@click.option("--code", metavar="PATH", help="Also write the Python that builds it.", **_OUTPUT)
+@click.option("--code", metavar="PATH", help="Also write the Python that builds it.", **OUTPUT)
 @options.as_json
 @options.quiet
 @options.reading
@@ -95,7 +95,7 @@ def fit(
 @click.command()
 @click.argument("model")
 @click.argument("file")
-@click.option("--output", "-o", required=True, metavar="MODEL", help="Where to save it.", **_OUTPUT)
+@click.option("--output", "-o", required=True, metavar="MODEL", help="Where to save it.", **OUTPUT)
 @options.as_json
 @options.spelling
 def refit(model: str, file: str, output: Path, as_json: bool, **given: Any) -> None:

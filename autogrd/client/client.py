@@ -3,16 +3,27 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from functools import partial
 from itertools import islice
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self, Unpack
+from urllib.parse import urlencode
 
 from autogrd import options
 from autogrd.client.champion import Champion
 from autogrd.client.connection import PAGE_SIZE, RETRIES, TIMEOUT_SECONDS, Connection, given
 from autogrd.client.credentials import find_credentials
 from autogrd.client.datasets import DatasetReference, DatasetResolver
+from autogrd.client.groups import (
+    GroupStatus,
+    PromotionReceipt,
+    StoredModel,
+    day_of,
+    download_predictions,
+    status_after,
+    track_record_frame,
+)
 from autogrd.client.jobs import wait_for
 from autogrd.client.replies import (
     Comparison,
@@ -34,6 +45,8 @@ from ranking.vocabulary.algorithms import name_key
 from ranking.vocabulary.metrics import find_metric, with_common
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from autogrd.advice import Advice
     from autogrd.fitting.model import Model
     from ranking.runner.folds import Splitter
@@ -90,6 +103,7 @@ class Client:
         visibility: str | None = None,
         tags: str | Sequence[str] | None = None,
         notes: str | None = None,
+        as_of: date | str | None = None,
         upload: bool = True,
         wait: bool = True,
         **reading: Unpack[options.ReadKeywords],
@@ -98,14 +112,16 @@ class Client:
 
         With `upload=False` the table stays here, and only its profile is sent. Relatives, such as
         monthly snapshots, should share a `group`. A "private" `visibility` keeps it from the team.
+        `as_of` places a snapshot in its group, in place of its rows' dates or else today's.
         """
         options.check_keywords(reading, options.ReadKeywords)
         add = self._datasets.upload if upload else self._datasets.add_profile
         details = {"name": name, "group": group, "visibility": visibility, "notes": notes}
+        details["as_of"] = day_of(as_of)
         fields = options.reading_from(target, task, reading)
         added = add(frame_or_path, fields, details | {"tags": options.listed(tags) or None})
         if wait:
-            added = self._datasets.when_ready(added, self._wait_timeout)
+            added = self._datasets.when_ready(added, self._wait_timeout, or_unlabelled=True)
         return from_json(Dataset, added)
 
     def dataset(self, dataset: DatasetReference) -> Dataset:
@@ -124,14 +140,18 @@ class Client:
         visibility: str | None = None,
         tags: str | Sequence[str] | None = None,
         notes: str | None = None,
+        as_of: date | str | None = None,
     ) -> Dataset:
         """Change what is given, and leave the rest. `tags` replace the present ones."""
         changes = {"name": name, "group": group, "visibility": visibility, "notes": notes}
-        body = given(changes | {"tags": options.listed(tags)})
+        body = given(changes | {"tags": options.listed(tags), "as_of": day_of(as_of)})
+        if visibility == "private":
+            self._datasets.warn_of_model_in_use(dataset)
         return from_json(Dataset, self._connection.patch(self._address(dataset), body))
 
     def delete_dataset(self, dataset: DatasetReference) -> None:
-        """Remove it for good, with its file and its results."""
+        """Remove it for good, with its file, its results and the models that learned from it."""
+        self._datasets.warn_of_model_in_use(dataset)
         self._connection.delete(self._address(dataset))
 
     def splitter(self, dataset: DatasetReference) -> "Splitter":
@@ -202,10 +222,12 @@ class Client:
 
     def fit(
         self,
-        dataset: DatasetReference,
+        dataset: DatasetReference | None = None,
         metric: str | None = None,
         budget: float = DEFAULT_BUDGET,
         *,
+        group: str | None = None,
+        target: str | None = None,
         seed: int = 0,
         weight_column: str | None = None,
         threads: int | None = None,
@@ -213,12 +235,20 @@ class Client:
         """Build the best model from what the team knows, and store its members' scores.
 
         It is done here, on `threads` cores, for a table added with `upload=False`, and otherwise
-        by the server's workers.
+        by the server's workers. For a `group`, they build one model from its snapshots, for the
+        newest one's target unless you name another.
         """
         from autogrd.client.fitting import fit_kept_table
 
-        stored = self._ready(dataset)
         asked = {"metric": metric, "budget": budget, "seed": seed, "weight_column": weight_column}
+        if group is not None and dataset is None:
+            self._status(group, "profile")
+            job = self._connection.post(_of_group("fit", group), asked | {"target": target})
+            self.wait(job["id"])
+            return self.model(job["fit"])
+        if dataset is None or group is not None or target is not None:
+            raise InputError("Name either a dataset, or a group and perhaps its target.")
+        stored = self._ready(dataset)
         if not stored["has_file"]:
             kept = self._datasets.table(stored)
             return fit_kept_table(
@@ -228,11 +258,66 @@ class Client:
         self.wait(job["id"])
         return self.model(job["fit"])
 
-    def model(self, number: int) -> "Model":
-        """A model that the server has built, by its id."""
+    def model(self, number: Any = None, *, group: str | None = None) -> "Model":
+        """A model that the server has built, by its id, or a group's model in use."""
         from autogrd.client.fitting import download_model
 
-        return download_model(self._connection, number)
+        if (number is None) == (group is None):
+            raise InputError("Name either a model's id or a group.")
+        if group is not None and (number := self._status(group)["model"]) is None:
+            raise NotFound(f"{group!r} has no model in use. Promote one first.", 404, "not_found")
+        return download_model(self._connection, _model_id(number))
+
+    def models(
+        self, dataset: DatasetReference | None = None, limit: int | None = None, **filters: Any
+    ) -> list[StoredModel]:
+        """Newest first: all, or those that learned from `dataset`. Filters: group, state."""
+        filters["learned_from"] = self._of(dataset).get("dataset")
+        pages = self._connection.pages("fits/", **filters)
+        scored = (sent | {"score": sent["report"].get("score")} for sent in islice(pages, limit))
+        return [from_json(StoredModel, sent) for sent in scored]
+
+    # Groups
+
+    def promote(self, model: Any, reason: str = "") -> PromotionReceipt:
+        """Make a model, given as such or by its id, the one that its group uses."""
+        sent = self._connection.post(f"fits/{_model_id(model)}/promote/", {"reason": reason})
+        return from_json(PromotionReceipt, sent)
+
+    def roll_back(self, group: str, reason: str = "") -> PromotionReceipt:
+        """Go back to the model that was in use before the present one."""
+        status = self._status(group)
+        if status["previous_model"] is None:
+            raise InputError(f"{group!r} has no earlier model to go back to. See `client.models`.")
+        return self.promote(
+            status["previous_model"], reason or f"Went back from model {status['model']}."
+        )
+
+    def group(self, name: str, *, wait: bool = True) -> GroupStatus:
+        """Its model in use and its challenger, once the workers have seen to every snapshot."""
+        return GroupStatus.from_json(self._status(name, *["profile", "watch", "fit"] * wait))
+
+    def update_group(self, name: str, *, challengers: str) -> GroupStatus:
+        """For a new snapshot, "build" a challenger, also "promote" a clear winner, or "off"."""
+        sent = self._connection.patch(_of_group("status", name), {"challengers": challengers})
+        return GroupStatus.from_json(sent)
+
+    def track_record(self, group: str, *, wait: bool = True) -> "pd.DataFrame":
+        """How the model in use did on each later snapshot's new rows, oldest first.
+
+        `holds` is False where it was clearly worse than promised, and `drifted` lists columns.
+        """
+        self._status(group, *["profile", "watch"] * wait)
+        return track_record_frame(self._connection.pages("groups/track-record/", group=group))
+
+    def predictions(self, dataset: DatasetReference) -> "pd.DataFrame":
+        """What the group's model in use predicted for a snapshot without labels."""
+        stored = self.dataset(dataset)
+        self._status(stored.group or stored.name, "profile", "watch")
+        return download_predictions(self._connection, stored.id)
+
+    def _status(self, group: str, *awaited: str) -> dict[str, Any]:
+        return status_after(self._connection, group, awaited, self._wait_timeout, self._progress)
 
     # Results
 
@@ -541,7 +626,7 @@ class Client:
     def add_webhook(
         self, url: str, events: str | Sequence[str], name: str | None = None
     ) -> Webhook:
-        """Be told of "job.done", "job.failed" or "best.changed". Keep the first reply's secret."""
+        """Be told of events, such as "model.degraded". Keep the first reply's secret."""
         body = given({"url": url, "events": options.listed(events), "name": name})
         return from_json(Webhook, self._connection.post("webhooks/", body))
 
@@ -608,6 +693,19 @@ def _recipe_named(name: str, recipes: Sequence[Recipe]) -> Recipe:
 
 def _id_of(record: Any) -> int:
     return int(getattr(record, "id", record))
+
+
+def _model_id(model: Any) -> int:
+    if not isinstance(number := getattr(model, "id", model), Integral):
+        raise InputError(
+            "That is no model of the server's. Give one that `client.fit` built from uploaded "
+            "tables, or its id."
+        )
+    return int(number)
+
+
+def _of_group(route: str, group: str) -> str:
+    return f"groups/{route}/?{urlencode({'group': group})}"
 
 
 def _ids(results: Any) -> list[int]:

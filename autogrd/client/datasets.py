@@ -5,6 +5,7 @@ The imports inside methods load pandas and numba, which uploading a file does no
 
 import os
 import re
+import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -101,16 +102,21 @@ class DatasetResolver:
             raise InputError(f"Several datasets are named {text!r}. Give one of the ids {ids}.")
         return int(found[0]["id"])
 
-    def when_ready(self, stored: Stored, timeout: float) -> Stored:
+    def when_ready(self, stored: Stored, timeout: float, or_unlabelled: bool = False) -> Stored:
         if stored["status"] == "pending" and stored["job"]:
             with suppress(JobFailed):  # the dataset then has the reason
                 wait_for(self._connection, stored["job"]["id"], timeout, self._progress)
             stored = self.fetch(stored["id"])
-        if stored["status"] != "ready":
+        if stored["status"] != "ready" and not (or_unlabelled and stored["status"] == "unlabelled"):
             state = f"Dataset {stored['id']} ({stored['name']}) is not ready: {stored['status']}."
             raise NotReady(f"{state} {stored['error']}".strip(), 409, "not_ready")
         self._seen[stored["id"]] = stored
         return stored
+
+    def warn_of_model_in_use(self, dataset: DatasetReference) -> None:
+        """Before a dataset goes private or is deleted. As an error, the warning prevents that."""
+        if (found := self.fetch(dataset).get("learned_by")) and found["in_use"]:
+            warnings.warn(found["notice"], stacklevel=3)
 
     def table(self, stored: Stored) -> "LocalTable":
         if local := self._kept_here.get(stored["id"]):

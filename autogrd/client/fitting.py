@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 def download_model(connection: Connection, number: int) -> Model:
     with TemporaryDirectory(prefix="autogrd-") as scratch:
         connection.download(f"fits/{number}/file/", file := Path(scratch, "model"))
-        return Model(storage.load(file, f"The server's model {number}"))
+        model = Model(storage.load(file, f"The server's model {number}"))
+    model.id = number
+    return model
 
 
 def fit_kept_table(

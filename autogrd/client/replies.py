@@ -13,7 +13,7 @@ Reply = TypeVar("Reply")
 class Dataset:
     id: int
     name: str
-    status: str  # pending, ready or failed
+    status: str  # pending, ready, unlabelled or failed
     task: str
     rows: int | None
     features: int | None
@@ -27,10 +27,13 @@ class Dataset:
     created_at: str = field(repr=False)
     tags: tuple[str, ...] = field(default=(), repr=False)
     notes: str = field(default="", repr=False)
+    as_of: str = field(default="", repr=False, kw_only=True)  # its place in its group
     # A list of datasets leaves these out.
     warnings: tuple[str, ...] = ()
     duplicate_of: int | None = field(default=None, repr=False)
     offered_group: str | None = field(default=None, repr=False)
+    # The ids of the models that learned from it, `in_use` and `others`, and a `notice` in words.
+    learned_by: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,8 @@ class Model:
     `score` is what to expect of `metric` on new rows, between `low` and `high`.
     """
 
+    id: int | None = None  # on the server that built it, if a `Client` fetched it
+
     def __init__(self, predictor: Predictor) -> None:
         self._predictor, report = predictor, predictor.report
         self.task, self.metric, self.target = report.task, report.metric, predictor.layout.target
