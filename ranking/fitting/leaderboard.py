@@ -22,7 +22,7 @@ def leaderboard(search: Search, shares: Mapping[str, float]) -> tuple[Leaderboar
         if (output := held.outputs.get(trial.name)) is not None:
             few = held.thinned()
             scales = tuned_scales(few.outputs[trial.name], few, objective) if is_tuned else 1.0
-            found = estimate(held, output, decide(output, scales), objective)
+            found = estimate(held, output, decide(output, scales), objective, forecast=False)
         facts = (round(trial.seconds, 3), shares.get(trial.name, 0.0), str(trial.status))
         rows.append(
             LeaderboardRow(trial.name, found.score, found.low, found.high, *facts, trial.note)
@@ -47,7 +47,7 @@ def results(search: Search, shares: Mapping[str, float]) -> Iterator[Result]:
         is_in_domain = (objective.bounded(found.predictions) == found.predictions).all()
         # One name would stand for the loss at every quantile.
         if objective.scorer and is_in_domain and objective.metric.name != "mean_pinball_loss":
-            own = estimate(search.held_out(), found.predictions, None, objective)
+            own = estimate(search.held_out(), found.predictions, None, objective, forecast=False)
             scored = replace(
                 made[0], metric=objective.metric.name, value=own.score, folds=own.folds
             )

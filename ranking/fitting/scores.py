@@ -24,9 +24,17 @@ class Estimate(NamedTuple):
 
 
 def estimate(
-    held: HeldOut, output: np.ndarray, decided: np.ndarray | None, objective: Objective
+    held: HeldOut,
+    output: np.ndarray,
+    decided: np.ndarray | None,
+    objective: Objective,
+    forecast: bool = True,
 ) -> Estimate:
-    """The mean over the folds. If some fold cannot give the metric, it is of all rows at once."""
+    """The mean over the folds. If some fold cannot give the metric, it is of all rows at once.
+
+    In a `forecast` from forward folds, each counts twice as much as the one before: the latest are
+    nearest to the next period, and have learned from nearly as many rows as the model.
+    """
     held, output = held.as_amounts(objective.bounded(output))
     objective = replace(objective, least=None)
 
@@ -38,14 +46,15 @@ def estimate(
     folds = [held.fold == fold for fold in np.unique(held.fold)]
     scores = spread = tuple(map(score, folds))
     lacks_a_class = output.shape[1:] == (2,) and not all(np.ptp(held.truth[f]) for f in folds)
-    value, metric, count = float(np.mean(scores)), objective.metric, len(folds)
+    metric, count, is_forecast = objective.metric, len(folds), forecast and held.is_forward
+    value = float(np.average(scores, weights=(2.0 if is_forecast else 1) ** np.arange(count)))
     if not np.isfinite(value) or (lacks_a_class and metric.name not in _MEANS_OF_ROWS):
         if not np.isfinite(value := score(np.arange(len(output)))):
             return Estimate()
         # The jackknife's pseudo-values stand in for the folds' scores.
         scores, spread = (), tuple(count * value - (count - 1) * score(~f) for f in folds)
     half = (count >= _FEWEST_FOLDS and margin(spread)) or 0.0
-    if held.is_forward:
+    if is_forecast:
         # The next period is one more draw, and not the mean of many: t·s·√(1 + 1/k).
         half *= np.sqrt((1 + 1 / count) / (1 / count + 1 / max(count - 1, 1)))
     if not half > 0:

@@ -20,9 +20,10 @@ from ranking.runner.folds import Splitter
 _SHARE = 0.25  # of the budget
 _MOST_TRAINING_ROWS, _MOST_HELD_ROWS = 15_000, 3000
 _FEWEST_ROWS = 30
-_DECAYS = (0.7, 0.4)  # what a period weighs against the next
-# Standard errors by which a choice must beat all the history. To drop rows is the graver step.
-_TO_WEIGH, _TO_DROP = 1.0, 2.0
+# By how many standard errors, and what share of the loss, a choice must beat the best before it.
+# To lose history is the graver error: last year's season may be about to come back.
+_MILD, _GRAVE = (1.0, 0.0), (2.5, 0.1)
+_DECAYS = {0.7: _MILD, 0.4: _GRAVE}  # what a period weighs against the next
 
 
 @dataclass(frozen=True)
@@ -44,20 +45,18 @@ def choose_history(
     probe, best = _Probe(data, period, objective), HistoryChoice()
     if not probe.folds or budget.left < 1:
         return best
-    losses = {best: probe.losses(best)}
-    broken = HistoryChoice(start=probe.likeliest_break())
-    for choice in (broken, *(HistoryChoice(decay=decay) for decay in _DECAYS)):
-        if budget.spent < until:
-            losses[choice] = probe.losses(choice, losses[HistoryChoice()])
-    for choice, own in losses.items():
-        saved = np.concatenate(losses[HistoryChoice()]) - np.concatenate(own)
-        error = saved.std() / np.sqrt(len(saved))
-        is_clear = saved.mean() > (_TO_DROP if choice.start else _TO_WEIGH) * error
-        if is_clear and np.concatenate(own).mean() < np.concatenate(losses[best]).mean():
-            best = choice
+    losses = of_all = probe.losses(best)
+    choices = {HistoryChoice(decay=decay): needed for decay, needed in _DECAYS.items()}
+    choices[HistoryChoice(start=probe.likeliest_break())] = _GRAVE
+    for choice, (errors, share) in choices.items():
+        if budget.spent < until or choice.start:
+            own, before = probe.losses(choice, of_all), np.concatenate(losses)
+            saved = before - np.concatenate(own)
+            if saved.mean() > max(errors * saved.std() / len(saved) ** 0.5, share * before.mean()):
+                best, losses = choice, own
     if best.start == last:
         return replace(best, gain=0.0)
-    return replace(best, gain=probe.gain(losses[best], best) if budget.spent < 2 * until else None)
+    return replace(best, gain=probe.gain(losses, best) if budget.spent < 2 * until else None)
 
 
 class _Probe:
