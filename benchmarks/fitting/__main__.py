@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.fitting import budgets, in_use, memory, months, promise, targets
+from benchmarks.fitting import budgets, in_use, memory, months, promise, serving, targets
 from benchmarks.quality.holdout import cases
 
 PARTS = {
@@ -20,6 +20,7 @@ PARTS = {
     "intervals": in_use.intervals,
     "drift": in_use.drift_alarms,
     "reasons": in_use.reasons,
+    "serving": serving.prediction_speed,
 }
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ def intervals(drawn: Cases) -> Iterator[str]:
     yield header("Table", "Coverage", "Worst fifth", "Width against quantile LightGBM")
     ours, theirs = [], []
     for case in (each for each in drawn["working"] if each.task == Task.REGRESSION):
-        model, test = autogrd.load(_saved(case)), case.frame("test")
+        model, test = autogrd.load(saved_model(case)), case.frame("test")
         low, high = model.predict_interval(test, _COVERAGE).T
         inside = (low <= test.target) & (test.target <= high)
         fifths = pd.qcut(pd.Series(model.predict(test)).rank(method="first"), 5)
@@ -50,7 +50,7 @@ def drift_alarms(drawn: Cases) -> Iterator[str]:
     alarms: dict[int, list[bool]] = {size: [] for size in _SIZES}
     shifts: dict[int, list[bool]] = {size: [] for size in _SIZES}
     for case in drawn["working"]:
-        model, random = storage.load(_saved(case)), np.random.default_rng(0)
+        model, random = storage.load(saved_model(case)), np.random.default_rng(0)
         test = model.labelled_rows(case.frame("test")).features
         numbers = [name for name in model.layout.numbers if test[name].nunique() > 20]
         for size in _SIZES:
@@ -72,7 +72,7 @@ def reasons(drawn: Cases) -> Iterator[str]:
 
     yield header("Table", "Columns", "ms a row", "shap's", "Ratio", "Distance from shap's")
     for case in drawn["working"][:_EXPLAINED_TABLES]:
-        model, test = autogrd.load(path := _saved(case)), case.frame("test")[:_EXPLAINED_ROWS]
+        model, test = autogrd.load(path := saved_model(case)), case.frame("test")[:_EXPLAINED_ROWS]
         seconds, ours = _timed(partial(model.explain, test, _last_class(path)))
         predict, matrix = _as_numbers(path, pd.concat([test, case.frame("train")[:100]]))
         explainer = shap.PermutationExplainer(predict, matrix[len(test) :], seed=0)
@@ -85,7 +85,7 @@ def reasons(drawn: Cases) -> Iterator[str]:
         yield line([case.name, str(matrix.shape[1]), *times, distance])
 
 
-def _saved(case: Case) -> Any:
+def saved_model(case: Case) -> Any:
     if not (path := case.folder / "model.autogrd").exists():
         budget, settings = Budget(_BUDGET, 1, CpuClock()), FitSettings(LOSSES[case.task])
         options = ReadOptions("target", case.task)

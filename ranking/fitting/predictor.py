@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from ranking.fitting.few_rows import FEW_ROWS, for_few_rows
 from ranking.fitting.importance import HeldOutSample
 from ranking.fitting.intervals import Intervals, Residuals, check_coverage
 from ranking.fitting.labelled_rows import LabelledRows, read_labelled_rows
-from ranking.fitting.objective import Objective, objective_for
+from ranking.fitting.objective import Objective, decide, objective_for
 from ranking.fitting.report import FitReport
 from ranking.fitting.saved_metric import SavedMetric
 from ranking.fitting.training_summary import TrainingSummary
@@ -57,9 +59,23 @@ class Predictor:
 
     def output(self, features: pd.DataFrame) -> np.ndarray:
         """The values or probabilities of typed rows, however many."""
+        if 0 < len(features) <= FEW_ROWS:
+            return self._for_few_rows.output(features)
         starts, classes = range(0, len(features), _ROWS_AT_ONCE), len(self.report.classes)
         pieces = [self.blend.output(features.iloc[n : n + _ROWS_AT_ONCE]) for n in starts]
         return np.concatenate([np.empty((0, classes) if classes else 0), *pieces])
+
+    def decide(self, output: np.ndarray) -> np.ndarray:
+        """The value, or the label under the model's threshold."""
+        return self._labels[decide(output, self.scales)] if self.report.classes else output
+
+    @cached_property
+    def _labels(self) -> np.ndarray:
+        return pd.Index(self.blend.classes).to_numpy()
+
+    @cached_property
+    def _for_few_rows(self) -> Any:
+        return for_few_rows(self.blend)
 
     def objective_for(self, metric: Any = None) -> Objective:
         """Of a metric's name or a scorer, or else the one that the model was fitted by."""
@@ -147,4 +163,4 @@ class Predictor:
     def __getstate__(self) -> dict[str, Any]:
         """A pickle must not carry the training rows that the intervals are waiting with."""
         self.calibrated_intervals()
-        return vars(self)
+        return {name: value for name, value in vars(self).items() if name != "_for_few_rows"}

@@ -1,8 +1,9 @@
 """Data frames in memory: pandas, and whatever converts to Arrow, such as Polars."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,9 @@ from ranking.tables.formats.raw import RawTable, batch_rows, name_columns
 from ranking.tables.table import ColumnType
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.limits import Limits
+
+_FEW_ROWS = 20
+_ARROW_TYPES = {np.dtype(name): pa.type_for_alias(name) for name in ("float64", "int64", "bool")}
 
 
 def open_frame(frame: Any, limits: Limits) -> RawTable:
@@ -87,12 +91,29 @@ def plain_cells(cells: Any) -> pa.Array:
 
 def series_cells(series: pd.Series) -> pa.Array:
     """A column of a pandas frame as one of the types that a `RawTable` may give."""
-    # Short cuts for the commonest types, since one row is to be predicted in milliseconds.
-    if isinstance(series.dtype, np.dtype) and series.dtype.name in ("float64", "int64", "bool"):
+    if isinstance(series.dtype, np.dtype) and series.dtype in _ARROW_TYPES:
         return pa.array(series.to_numpy())
     if isinstance(series.dtype, pd.StringDtype) and series.dtype.storage == "pyarrow":
         return plain_cells(pa.array(series.array))
     return plain_cells(_from_pandas(series))
+
+
+def frame_cells(frame: pd.DataFrame) -> Callable[[str], pa.Array]:
+    """`series_cells` by a column's name. For a few rows, making each series would cost the most."""
+    if len(frame) > _FEW_ROWS:
+        return cache(lambda name: series_cells(frame[name]))
+    unpacked = zip(frame.dtypes.tolist(), frame.to_numpy(object).T.tolist(), strict=True)
+    columns = dict(zip(frame.columns.tolist(), unpacked, strict=True))
+
+    def cells(name: str) -> pa.Array:
+        dtype, values = columns[name]
+        if isinstance(dtype, np.dtype) and dtype in _ARROW_TYPES:
+            return pa.array(values, _ARROW_TYPES[dtype])
+        if all(type(value) is str and value.isascii() for value in values):
+            return pa.array(values, pa.string())
+        return series_cells(frame[name])
+
+    return cache(cells)
 
 
 def _from_pandas(series: pd.Series) -> pa.Array | pa.ChunkedArray:

@@ -8,8 +8,10 @@ import inspect
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ranking.tables.cells.arrow import as_series
@@ -83,7 +85,7 @@ def read_new_rows(
             values = {name: readers[name].read(batch.cells(opened.found[name])) for name in needed}
             index = _index(layout, values, batch, opened.found)
             target = values.pop(layout.target, None)
-            features = pd.DataFrame(values, index, copy=False)
+            features = _typed_frame(values, index)
             piece = Piece(features, None if keys is None else batch.keys(keys), target)
             if all(check.missing for check in checks):
                 empty_rows += int(features.isna().all(axis=1).sum())
@@ -95,6 +97,19 @@ def read_new_rows(
             warn(message)
         assert piece is not None
         yield piece
+
+
+def _typed_frame(values: dict[str, Any], index: pd.Index | None) -> pd.DataFrame:
+    """Numbers alone go in as one block, which for a few rows is several times quicker."""
+    if values and all(column.dtype == float for column in values.values()):
+        names = _as_index(tuple(values))
+        return pd.DataFrame(np.array([*values.values()]).T, index, names, copy=False)
+    return pd.DataFrame(values, index, copy=False)
+
+
+@lru_cache(maxsize=32)
+def _as_index(names: tuple[str, ...]) -> pd.Index:
+    return pd.Index(names)
 
 
 def _index(

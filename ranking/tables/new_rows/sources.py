@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from itertools import count, islice
 from typing import Any
 
@@ -15,7 +15,7 @@ import pyarrow as pa
 from ranking.tables.cells.parser import as_frame, find_renamed
 from ranking.tables.cells.spelling import Spelling
 from ranking.tables.formats import Readable, check_options, open_table, sheet_names
-from ranking.tables.formats.frame import series_cells
+from ranking.tables.formats.frame import frame_cells
 from ranking.tables.formats.raw import RawTable
 from ranking.tables.layout import Layout
 from ranking.tables.new_rows.column import could_hold
@@ -83,7 +83,7 @@ def _frame_source(source: Any, layout: Layout, needed: Mapping[str, Spelling]) -
         def keys(columns: Sequence[str]) -> pd.DataFrame:
             return part[[name for name in columns if name not in part.index.names]]
 
-        return CellBatch(cache(lambda name: series_cells(part[name])), keys)
+        return CellBatch(frame_cells(part), keys)
 
     starts = range(0, len(frame), _PIECE_ROWS)
     parts = [frame.iloc[n : n + _PIECE_ROWS] for n in starts] if len(starts) > 1 else [frame]

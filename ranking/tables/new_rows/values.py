@@ -61,7 +61,11 @@ def read_dates(
     """By the learned formats, then the reader's others, with the day first as `orders` say."""
     text = _simplified(text)
     formats = tuple(form for form in learned.formats if is_day_first([form]) in (None, orders[0]))
-    values = np.array(read_cells(text, AsDate(formats=formats)))
+    how = AsDate(formats=formats)
+    if len(text) == 1:  # pandas takes a millisecond to start
+        values = how.array([how.value(text[0].as_py())])
+    else:
+        values = np.array(read_cells(text, how))
     for day_first in orders:
         for _ in range(_FORMAT_SEARCHES):
             lost = np.isnat(values)
