@@ -43,6 +43,8 @@ _EXIT_CODES = (
         models.evaluate,
         models.drift,
         models.threshold,
+        models.code,
+        models.to_mlflow,
         tables.recommend,
         tables.inspect,
         tables.profile,

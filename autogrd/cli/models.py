@@ -12,6 +12,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 import click
 
+import autogrd
 from autogrd import text
 from autogrd.cli import options
 from autogrd.options import reading_from
@@ -209,6 +210,33 @@ def threshold(
         options.print_json(record)
     else:
         click.echo(text.page(*words))
+
+
+@click.command()
+@click.argument("model")
+@click.option("--standalone", is_flag=True, help="Define the parts too, and import none of ours.")
+def code(model: str, standalone: bool) -> None:
+    """Print the Python that builds a model.
+
+    \b
+    Example:
+      autogrd code churn.autogrd
+    """
+    click.echo(autogrd.load(model).code(standalone), nl=False)
+
+
+@click.command("to-mlflow")
+@click.argument("model")
+@click.argument("folder")
+def to_mlflow(model: str, folder: str) -> None:
+    """Write a model as a folder that MLflow loads and serves.
+
+    \b
+    Example:
+      autogrd to-mlflow churn.autogrd churn-mlflow
+    """
+    autogrd.load(model).to_mlflow(folder)
+    click.echo(f"Saved in {folder}.")
 
 
 @contextmanager

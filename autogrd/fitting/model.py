@@ -10,8 +10,10 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
+from autogrd.fitting import mlflow_export
 from autogrd.fitting.summary import summary_html, summary_text
 from autogrd.options import ReadKeywords, check_keywords, listed, reading_from
+from ranking.catalogue.short_snippet import short_snippet
 from ranking.fitting import storage
 from ranking.fitting.budget import Budget
 from ranking.fitting.drift import drift
@@ -46,6 +48,7 @@ class Model:
         self.task, self.metric, self.target = report.task, report.metric, predictor.layout.target
         self.feature_names_in_ = np.array(list(predictor.layout.features), object)
         self.classes_ = predictor.blend.classes_ if report.classes else None
+        self._class_order = predictor.blend.sorting() if report.classes else None
 
     score = property(attrgetter("_predictor.report.score"))
     low = property(attrgetter("_predictor.report.low"))
@@ -60,10 +63,7 @@ class Model:
 
     def predict(self, frame_or_path: Any, **reading: Unpack[ReadKeywords]) -> np.ndarray:
         """A label or a value for each row. Columns are found by name, and others are ignored."""
-        empty = np.empty(0) if self.classes_ is None else self.classes_[:0]
-        return np.concatenate(
-            [empty, *map(self._predictor.blend.predict, self._features(frame_or_path, reading))]
-        )
+        return self._predictor.decide(self._output(frame_or_path, reading))
 
     def predict_proba(self, frame_or_path: Any, **reading: Unpack[ReadKeywords]) -> np.ndarray:
         """A row for each row, and a column for each of `classes_`."""
@@ -72,18 +72,26 @@ class Model:
                 "This is a regression model, so it has no probabilities. Use `predict`, or fit "
                 "again with task='classification'."
             )
-        pieces = map(self._predictor.blend.predict_proba, self._features(frame_or_path, reading))
-        return np.concatenate([np.empty((0, len(self.classes_))), *pieces])
+        return self._output(frame_or_path, reading)[:, self._class_order]
 
     def predictions(
-        self, rows: Any, keep: str | Sequence[str] | None = None, **reading: Unpack[ReadKeywords]
+        self,
+        rows: Any,
+        keep: str | Sequence[str] | None = None,
+        *,
+        reasons: int = 0,
+        coverage: float | None = None,
+        **reading: Unpack[ReadKeywords],
     ) -> pd.DataFrame:
         """The identifier columns and `keep`, the prediction, and each class's probability.
 
         A frame's index is kept. A file without identifiers gets a column with each row's `line`.
+        `reasons` adds so many of each row's top reasons, and `coverage` adds an interval.
         """
         pieces = self._pieces(rows, reading, listed(keep) or ())
-        frames = (prediction_frame(self._predictor, piece, probabilities=True) for piece in pieces)
+        frames = (
+            prediction_frame(self._predictor, piece, True, coverage, reasons) for piece in pieces
+        )
         return joined(frames, self.target, isinstance(rows, str | os.PathLike))
 
     def predict_interval(
@@ -199,9 +207,16 @@ class Model:
         allowed = Budget(budget, threads)
         return Model(refit(self._predictor, rows, _options(reading), allowed, sample_weight))
 
-    def code(self) -> str:
-        """Python that builds the same model without this package, and without the search."""
-        return self._predictor.code
+    def code(self, standalone: bool = True) -> str:
+        """Python that builds the same model without this package, and without the search.
+
+        With `standalone=False` it imports its parts from `autogrd.parts`, and is short to read.
+        """
+        return self._predictor.code if standalone else short_snippet(self._predictor.code)
+
+    def to_mlflow(self, folder: str | os.PathLike[str]) -> None:
+        """Write a new folder for `mlflow.pyfunc.load_model` and `mlflow models serve`."""
+        mlflow_export.export(self._predictor, Path(folder).expanduser())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, for `autogrd.load`. It holds no pickle."""
@@ -240,8 +255,9 @@ class Model:
         rows = None if source is None else self._labelled(source, reading)
         return TradeOff(self._predictor, rows)
 
-    def _features(self, source: Any, reading: ReadKeywords) -> Iterator[pd.DataFrame]:
-        return (piece.features for piece in self._pieces(source, reading) if len(piece.features))
+    def _output(self, source: Any, reading: ReadKeywords) -> np.ndarray:
+        pieces = self._pieces(source, reading)
+        return np.concatenate([self._predictor.output(piece.features) for piece in pieces])
 
 
 def load(path: str | os.PathLike[str]) -> Model:

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ranking.catalogue.calls import Name
 
@@ -28,6 +29,12 @@ class Statement:
 
 def is_ours(name: Name) -> bool:
     return name.module.startswith("ranking.")
+
+
+def parse(source: str) -> list[Any]:
+    """Its top-level statements."""
+    with _PARSING:
+        return ast.parse(source).body
 
 
 def statements_for(wanted: Iterable[Name]) -> list[Statement]:
@@ -51,10 +58,8 @@ def statements_for(wanted: Iterable[Name]) -> list[Statement]:
 @cache
 def _statements(module: str) -> list[Statement]:
     lines = _ROOT.joinpath(*module.split(".")).with_suffix(".py").read_text("utf-8").splitlines()
-    with _PARSING:
-        nodes = ast.parse("\n".join(lines)).body
     found, end = [], 0
-    for node in nodes:
+    for node in parse("\n".join(lines)):
         # From the end of the one before, to take decorators and comments along.
         source, end = "\n".join(lines[end : node.end_lineno]).strip(), node.end_lineno or end
         match node:

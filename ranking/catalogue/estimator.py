@@ -33,15 +33,15 @@ def pipeline_call(steps: Sequence[tuple[str, Any]], layout: Layout | None) -> Ca
         return _pipeline.TablePipeline([("parse", _pipeline.DtypeParser()), *steps])
     finder = parser.find_renamed if any(map(_MADE_NAME.search, layout.features)) else None
     options = {"target": layout.target_spelling, "rows": layout.rows, "finder": finder}
-    columns = {name: _as_call(spelling) for name, spelling in layout.features.items()}
-    step = _pipeline.Parser(columns, **{k: _as_call(v) for k, v in options.items() if v})
+    columns = {name: as_call(spelling) for name, spelling in layout.features.items()}
+    step = _pipeline.Parser(columns, **{k: as_call(v) for k, v in options.items() if v})
     return _pipeline.TablePipeline([("parse", step), *steps])
 
 
-def _as_call(value: Any) -> Any:
+def as_call(value: Any) -> Any:
     """A spelling as the call that makes it, without its defaults."""
     if isinstance(value, Name) or not is_dataclass(value):
         return value
     made = type(value)
-    given = {k: _as_call(v) for k, v in vars(value).items() if v and v != getattr(made, k, None)}
+    given = {k: as_call(v) for k, v in vars(value).items() if v and v != getattr(made, k, None)}
     return Name(made.__module__, made.__name__)(**given)

@@ -8,7 +8,7 @@ import re
 import sys
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from keyword import iskeyword
 from typing import Any
 
@@ -18,8 +18,10 @@ from ranking.tables.formats.code import INDENT, WIDTH, bracket
 from ranking.tables.table import Layout
 
 parser = Module("ranking.tables.cells.parser")
+# An expression for each row's weight, or a column and the call that makes its spelling.
+WeightsCode = str | tuple[str, Call] | None
 
-_SAVING = """\
+SAVING_ADVICE = """\
 # To use the model in another process, save it with cloudpickle, which takes the classes along:
 #     import cloudpickle, pathlib
 #     pathlib.Path('model.pkl').write_bytes(cloudpickle.dumps(model))
@@ -27,23 +29,44 @@ _SAVING = """\
 """
 
 
-def snippet(call: Call, layout: Layout | None, title: str, weights: str | None = None) -> str:
+def snippet(call: Call, layout: Layout | None, title: str, weights: WeightsCode = None) -> str:
     """Imports, the parts that scikit-learn lacks, `model = …`, and the lines that fit it.
 
-    `call` makes a pipeline. `weights` is an expression for each row's weight, and may use `frame`.
+    `call` makes a pipeline.
     """
     usage, helpers = _usage(layout, weights)
     writer = _Writer([*helpers, *filter(is_ours, names_in(call))])
     named = dict(call.arguments[0])
     steps = "".join(f"{name}_step = {writer.expression(step, 0)}\n" for name, step in named.items())
     listed = bracket("[", (f"({name!r}, {name}_step)" for name in named), "]")
-    model = f"{steps}model = {writer.expression(call.maker, 0)}({listed})\n\n{usage}\n\n{_SAVING}"
+    model = f"{steps}model = {writer.expression(call.maker, 0)}({listed})\n\n{usage}\n\n"
     title = re.sub("coding(?=[:=])", "coding ", title)  # Python would look for an encoding
     comment = textwrap.fill(title, WIDTH, initial_indent="# ", subsequent_indent="# ")
-    return "\n\n\n".join([f"{comment}\n{writer.imports()}", *writer.definitions, model])
+    return "\n\n\n".join(
+        [f"{comment}\n{writer.imports()}", *writer.definitions, model + SAVING_ADVICE]
+    )
 
 
-def _usage(layout: Layout | None, weights: str | None) -> tuple[str, list[Name]]:
+def expression(call: Call) -> str:
+    return _Writer([]).expression(call, 0)
+
+
+def import_lines(
+    statements: Iterable[str], names: Iterable[tuple[str, str]], wrap: Callable[..., str] = bracket
+) -> str:
+    """Whole `import` statements, and (module, name) pairs. The standard library comes first."""
+    by_module = defaultdict(list)
+    for module, name in sorted(names):
+        by_module[module].append(name)
+    lines = sorted(statements)
+    for module, listed in by_module.items():
+        line = f"from {module} import {', '.join(listed)}"
+        lines.append(line if len(line) <= WIDTH else wrap(f"from {module} import (", listed, ")"))
+    own = [line for line in lines if re.split("[ .]", line)[1] in sys.stdlib_module_names]
+    return "\n".join([*own, "", *(line for line in lines if line not in own)]).strip()
+
+
+def _usage(layout: Layout | None, weights: WeightsCode) -> tuple[str, list[Name]]:
     if layout is None:
         return (
             "# With your features in the DataFrame X, and the target in y:\n# model.fit(X, y)",
@@ -52,6 +75,10 @@ def _usage(layout: Layout | None, weights: str | None) -> tuple[str, list[Name]]
     target, table, helpers = repr(layout.target), "as_frame(frame)", [parser.as_frame]
     if "." in layout.target:
         table, helpers = f"find_renamed({table}, [{target}])", [*helpers, parser.find_renamed]
+    if isinstance(weights, tuple):
+        column, spelling = weights
+        weights = f"{expression(spelling)}.read(table[{column!r}])"
+        helpers += names_in(spelling)
     weighted = f", sample_weight={weights}" if weights else ""
     fit, y = f"table = {table}\n", f"table[{target}]"
     if layout.totals:
@@ -79,20 +106,12 @@ class _Writer:
                 self._define(statement.source)
 
     def imports(self) -> str:
-        names = defaultdict(list)
-        for local, name in self.bound.items():
-            if name:
-                names[name.module].append(name.name + f" as {local}" * (local != name.name))
-        lines = sorted(self.modules)
-        for module, listed in sorted(names.items()):
-            line = f"from {module} import {', '.join(sorted(listed))}"
-            lines.append(
-                line
-                if len(line) <= WIDTH
-                else bracket(f"from {module} import (", sorted(listed), ")")
-            )
-        own = [line for line in lines if re.split("[ .]", line)[1] in sys.stdlib_module_names]
-        return "\n".join([*own, "", *(line for line in lines if line not in own)]).strip()
+        names = (
+            (name.module, name.name + f" as {local}" * (local != name.name))
+            for local, name in self.bound.items()
+            if name
+        )
+        return import_lines(self.modules, names)
 
     def expression(self, value: Any, depth: int) -> str:
         def inner(part: Any) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ranking.advice.advice import Question
 from ranking.catalogue.custom.codec import recipe_from_json
-from ranking.fitting.assembly import fit_model
+from ranking.fitting.assembly import Watch, fit_model
 from ranking.fitting.budget import Budget
 from ranking.fitting.mixture import Mixture
 from ranking.fitting.predictor import Predictor
@@ -23,7 +23,12 @@ REFIT_BUDGET = 3600
 
 
 def refit(
-    model: Predictor, source: Any, options: ReadOptions, budget: Budget, sample_weight: Any = None
+    model: Predictor,
+    source: Any,
+    options: ReadOptions,
+    budget: Budget,
+    sample_weight: Any = None,
+    watch: Watch = lambda stage, leaderboard: None,
 ) -> Predictor:
     """Its score is measured anew, out of fold on these rows. A booster finds its rounds anew."""
     report, blend = model.report, model.blend
@@ -43,7 +48,9 @@ def refit(
         mixture = Mixture(shares, blend.sharpness, blend.floor, blend.scales)
     recipes = [TeamRecipe(name, "", recipe_from_json(sent)) for name, sent in model.recipes.items()]
     known = PriorKnowledge(None, tuple(recipes), tuple(shares))
-    fitted = fit_model(training, settings, lambda _: known, budget, approved=mixture).predictor
+    fitted = fit_model(
+        training, settings, lambda _: known, budget, watch, approved=mixture
+    ).predictor
     fitted.report = replace(fitted.report, threshold=report.threshold)
     if fitted.training and model.training:
         fitted.training = replace(fitted.training, metric=model.training.metric)

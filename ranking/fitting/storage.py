@@ -139,6 +139,12 @@ def load(file: str | Path | IO[bytes], name: str = "The file") -> Predictor:
     return fitted
 
 
+def libraries_of(path: Path) -> list[str]:
+    """The top-level packages that a saved model needs."""
+    with zipfile.ZipFile(path) as archive:
+        return list(json.loads(archive.read(_MANIFEST))["libraries"])
+
+
 def dumps(value: Any) -> bytes:
     """Fitted estimators and plain values, in the same form as a model."""
     _zip(_dumped(value)[0], packed := io.BytesIO(), zipfile.ZIP_DEFLATED)

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ranking.catalogue.estimator import as_call
+from ranking.catalogue.snippet import WeightsCode
 from ranking.fitting.objective import (
     PINBALL,
     Objective,
@@ -35,7 +37,7 @@ class TrainingData:
     table: Table
     row_ids: np.ndarray  # a frame's own index if that is of whole numbers, or else positions
     weights: np.ndarray | None = None
-    weights_code: str | None = None  # the weights, as the model's code names them
+    weights_code: WeightsCode = None
     exposure: str | None = None  # one of the table's features, which no member learns from
     # Of a table that was made from several snapshots:
     recency: np.ndarray | None = None
@@ -135,13 +137,14 @@ def checked_exposure(table: Table, asked: str) -> str:
 
 def _with_weight_column(table: Table, ids: np.ndarray, sample_weight: str) -> TrainingData:
     name = find_column(sample_weight, list(table.features), "name")
+    spelling = table.layout.features[name]
     spellings = {each: how for each, how in table.layout.features.items() if each != name}
     if not spellings:
         raise InputError(f"No feature is left beside the weights in {name!r}. Add features.")
     features, layout = table.features.drop(columns=name), replace(table.layout, features=spellings)
     weights = checked_weights(table.features[name].to_numpy(float))
     table = replace(table, features=features, layout=layout)
-    return TrainingData(table, ids, weights, f"frame[{name!r}]")
+    return TrainingData(table, ids, weights, (name, as_call(spelling)))
 
 
 def _of_kept_rows(given: Any, table: Table) -> np.ndarray:

@@ -12,8 +12,9 @@ from autogrd.client.scores import protocol_name
 from autogrd.client.sender import ResultSender
 from autogrd.client.trackers.history import checked_answers
 from autogrd.client.trackers.mlflow_run import MlflowRun
-from autogrd.client.trackers.runs import load, read_runs
+from autogrd.client.trackers.runs import read_runs
 from autogrd.errors import AuthenticationError, ClientError, Forbidden, InputError, Unreachable
+from autogrd.extras import load
 from autogrd.progress import Progress
 from ranking.results.importers import ImportOptions
 from ranking.results.importers.mlflow import EXPERIMENT_PROTOCOL

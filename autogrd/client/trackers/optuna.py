@@ -12,8 +12,9 @@ from autogrd.client.datasets import DatasetReference
 from autogrd.client.replies import ImportReceipt
 from autogrd.client.scores import protocol_name
 from autogrd.client.sender import ResultSender
-from autogrd.client.trackers.runs import load, read_runs
+from autogrd.client.trackers.runs import read_runs
 from autogrd.errors import ClientError, InputError
+from autogrd.extras import load
 from ranking.results.importers import ImportOptions
 from ranking.results.scores import ScoreDefinition, find_score
 from ranking.vocabulary.metrics import Metric, with_common

@@ -1,11 +1,9 @@
 """What trackers share: their runs are read as their own exports are, and then sent."""
 
-import importlib
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from types import ModuleType
 
 from ranking.results.importers import ImportOptions, ResultsFile, Skipped, read_sheet
 from ranking.results.importers.sheet import Sheet
@@ -14,17 +12,6 @@ from ranking.vocabulary.limits import Limits
 from ranking.vocabulary.metrics import Metric
 
 _UNLIMITED = Limits(evaluations=sys.maxsize)  # they are sent in batches
-
-
-class MissingExtra(ImportError, InputError):
-    """An optional library is not installed."""
-
-
-def load(extra: str) -> ModuleType:
-    try:
-        return importlib.import_module(extra)
-    except ImportError:
-        raise MissingExtra(f"This needs {extra}. Run: pip install {extra}") from None
 
 
 def read_runs(
