@@ -31,6 +31,27 @@ OUTPUT: dict[str, Any] = {
 }
 
 
+def model_options(command: Any) -> Any:
+    """Those that a fit here and a fit on the server share."""
+    shared = [
+        click.option("--exposure", metavar="COLUMN", help="What the target is in proportion to."),
+        click.option(
+            "--monotone",
+            metavar="COLUMN=SIGN",
+            multiple=True,
+            callback=_signs,
+            help="Predictions only rise (1) or fall (-1) with it. Repeatable.",
+        ),
+        click.option("--quantile", type=float, metavar="SHARE", help="Predict this quantile."),
+        click.option(
+            "--include", metavar="NAME", multiple=True, help="Also try this entry or library."
+        ),
+    ]
+    for option in reversed(shared):
+        command = option(command)
+    return command
+
+
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option("--output", "-o", required=True, metavar="MODEL", help="Where to save it.", **OUTPUT)
@@ -50,16 +71,7 @@ OUTPUT: dict[str, Any] = {
     "--weight-column", "sample_weight", metavar="COLUMN", help="What each row counts for."
 )
 @click.option("--holdout", metavar="FILE", help="Labelled rows to report the score on.")
-@click.option("--exposure", metavar="COLUMN", help="What the target is in proportion to.")
-@click.option(
-    "--monotone",
-    metavar="COLUMN=SIGN",
-    multiple=True,
-    callback=_signs,
-    help="Predictions only rise (1) or fall (-1) with it. Repeatable.",
-)
-@click.option("--quantile", type=float, metavar="SHARE", help="Predict this quantile.")
-@click.option("--include", metavar="NAME", multiple=True, help="Also try this entry or library.")
+@model_options
 @click.option("--interpretable", is_flag=True, help="One model that a person can read.")
 @click.option("--family", "families", metavar="NAME", multiple=True, help="Only these. Repeatable.")
 @click.option("--code", metavar="PATH", help="Also write the Python that builds it.", **OUTPUT)

@@ -8,7 +8,7 @@ import click
 import autogrd
 from autogrd import text
 from autogrd.cli import options
-from autogrd.cli.fitting import OUTPUT
+from autogrd.cli.fitting import OUTPUT, model_options
 from ranking.fitting.report import DEFAULT_BUDGET
 
 _name = click.argument("group", metavar="GROUP")
@@ -49,6 +49,7 @@ def show(group: str, wait: bool, url: str | None, as_json: bool) -> None:
 @click.option("--budget", default=float(DEFAULT_BUDGET), metavar="SECONDS", show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Deals the folds.")
 @click.option("--weight-column", metavar="COLUMN", help="What each row counts for.")
+@model_options
 @click.option("--target", metavar="COLUMN", help="[default: the newest snapshot's]")
 @click.option("--output", "-o", metavar="MODEL", help="Also save it here.", **OUTPUT)
 @options.url

@@ -7,7 +7,7 @@ from datetime import date
 from functools import partial
 from itertools import islice
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, SupportsFloat, Unpack
 from urllib.parse import urlencode
 
 from autogrd import options
@@ -230,6 +230,10 @@ class Client:
         target: str | None = None,
         seed: int = 0,
         weight_column: str | None = None,
+        exposure: str | None = None,
+        monotone: Mapping[str, int] | None = None,
+        quantile: float | None = None,
+        include: str | Sequence[str] | None = None,
         threads: int | None = None,
     ) -> "Model":
         """Build the best model from what the team knows, and store its members' scores.
@@ -241,6 +245,8 @@ class Client:
         from autogrd.client.fitting import fit_kept_table
 
         asked = {"metric": metric, "budget": budget, "seed": seed, "weight_column": weight_column}
+        further = {"exposure": exposure, "monotone": monotone, "quantile": quantile}
+        asked |= given(further | {"include": options.listed(include)})
         if group is not None and dataset is None:
             self._status(group, "profile")
             job = self._connection.post(_of_group("fit", group), asked | {"target": target})
@@ -257,6 +263,18 @@ class Client:
         job = self._connection.post(self._address(stored["id"], "fit/"), asked)
         self.wait(job["id"])
         return self.model(job["fit"])
+
+    def refit(self, model: Any, dataset: DatasetReference) -> "Model":
+        """Have the workers train a model's members on an uploaded dataset, with no search."""
+        body = {"dataset": self._ready(dataset)["id"]}
+        job = self._connection.post(f"fits/{_model_id(model)}/refit/", body)
+        self.wait(job["id"])
+        return self.model(job["fit"])
+
+    def set_threshold(self, model: Any, threshold: SupportsFloat) -> None:
+        """Save a threshold, such as `model.tune_threshold` finds, in the server's own model."""
+        body = {"threshold": float(threshold)}
+        self._connection.post(f"fits/{_model_id(model)}/threshold/", body)
 
     def model(self, number: Any = None, *, group: str | None = None) -> "Model":
         """A model that the server has built, by its id, or a group's model in use."""

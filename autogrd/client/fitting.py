@@ -16,17 +16,25 @@ from ranking.fitting.prior_knowledge import PriorKnowledge
 from ranking.fitting.settings import FitSettings
 from ranking.fitting.training_data import read_training_data
 from ranking.tables import ReadOptions
+from ranking.tables.new_rows import warn_caller
 from ranking.vocabulary.metrics import Metric
 from ranking.vocabulary.tasks import Task
 
 if TYPE_CHECKING:
     from autogrd.local import LocalTable
 
+_FURTHER_OPTIONS = ("exposure", "monotone", "quantile", "include")
+
 
 def download_model(connection: Connection, number: int) -> Model:
     with TemporaryDirectory(prefix="autogrd-") as scratch:
         connection.download(f"fits/{number}/file/", file := Path(scratch, "model"))
-        model = Model(storage.load(file, f"The server's model {number}"))
+        predictor = storage.load(file, f"The server's model {number}")
+    warnings = connection.get(f"fits/{number}/").get("warnings", [])
+    predictor.report = replace(predictor.report, notes=(*warnings, *predictor.report.notes))
+    for warning in warnings:
+        warn_caller(warning)
+    model = Model(predictor)
     model.id = number
     return model
 
@@ -43,8 +51,9 @@ def fit_kept_table(
     budget = Budget(asked["budget"], threads)
     sent = connection.get(f"datasets/{number}/fit/", metric=asked["metric"])
     metric = Metric(**sent["metric"] | {"task": Task(sent["metric"]["task"])})
+    further = {name: asked[name] for name in _FURTHER_OPTIONS if name in asked}
     settings = FitSettings(
-        asked["metric"] and metric, asked["seed"], asked["weight_column"] or None
+        asked["metric"] and metric, asked["seed"], asked["weight_column"] or None, **further
     )
     training = read_training_data(kept.source, ReadOptions(**kept.reading), settings)
     kept.require_unchanged(training.table)

@@ -1,6 +1,7 @@
 """Ask the workers for a model of a dataset, open its file, or delete it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.core.files import File
@@ -19,7 +20,10 @@ from autogrd_kb.jobs.control import require_room
 from autogrd_kb.jobs.models import Job, JobKind
 from autogrd_kb.jobs.queue import cancel, enqueue
 from ranking.fitting.report import DEFAULT_BUDGET
+from ranking.fitting.settings import FitSettings
+from ranking.tables.columns.names import find_column
 from ranking.vocabulary.errors import InputError
+from ranking.vocabulary.tasks import Task
 
 MAX_BUDGET = 3600
 
@@ -35,16 +39,20 @@ def start_fit(
     *,
     earlier: Sequence[Dataset] = (),
     withheld_rows: Sequence[int] = (),
+    **options: Any,
 ) -> FittedModel:
     """A second click, or a client's retry, gets the model that is already being built.
 
-    It learns from the `earlier` snapshots too, which come oldest first.
+    It learns from the `earlier` snapshots too, which come oldest first. `options` are any of
+    `FitSettings`' exposure, monotone, quantile and include.
     """
     require_contributor(user)
     require_ready(dataset)
     require_file(dataset)
     if not 0 < budget <= MAX_BUDGET:
         raise InputError(f"The budget is from above 0 to {MAX_BUDGET:,} seconds, not {budget:g}.")
+    options = {name: value for name, value in options.items() if value or value == 0}
+    _check_options(dataset, options)
     chosen = metric_named(dataset.task, metric)
     if not chosen.built_in:
         from ranking.fitting.objective import objective_for  # it loads scikit-learn
@@ -60,15 +68,34 @@ def start_fit(
         weight_column=weight_column or "",
         snapshots=[each.pk for each in (*earlier, dataset)] if earlier or withheld_rows else [],
         withheld_rows=list(withheld_rows),
+        options=options,
+        refit_of=None,
         state=FitState.PENDING,
     )
     if is_new:
-        require_room(user)
         # Which metric suits a table is known only once its classes have been counted.
-        payload = {"id": fitted.pk, "default_metric": not metric}
-        fitted.job = enqueue(JobKind.FIT, dataset=dataset, owner=user, payload=payload)
-        fitted.save(update_fields=["job"])
+        queue_fit(user, fitted, default_metric=not metric)
     return fitted
+
+
+def queue_fit(user: User | None, fitted: FittedModel, **payload: bool) -> None:
+    require_room(user)
+    fitted.job = enqueue(
+        JobKind.FIT, dataset=fitted.dataset, owner=user, payload={"id": fitted.pk, **payload}
+    )
+    fitted.save(update_fields=["job"])
+
+
+def _check_options(dataset: Dataset, options: dict[str, Any]) -> None:
+    """What can be told without reading the table."""
+    settings = FitSettings(**options)
+    if settings.needs_a_quantity and dataset.task != Task.REGRESSION:
+        raise InputError(
+            "An exposure or a quantile needs a regression dataset. If the target is a count or an "
+            "amount, correct the dataset's task."
+        )
+    for name in filter(None, (settings.exposure, *settings.monotone)):
+        find_column(name, [column["name"] for column in dataset.columns], "column")
 
 
 def require_built(output: JobOutput) -> None:

@@ -143,13 +143,17 @@ class FittedModel(JobOutput):
     def warnings(self) -> list[str]:
         if not self.outdated:
             return []
-        types = self.dataset.options.get("column_types", {})
-        used = [name for name, _ in self.report.get("importance", ())]
-        left_out = [name for name in used if types.get(name) == "ignore"]
+        left_out = self.columns_left_out_of(self.dataset)
         uses = f" It uses {listed(left_out)}, since left out." if left_out else ""
         return [
             f"Model {self.pk} was built before its dataset was corrected, so its score may not "
             f"hold.{uses} Build a new model."
+        ]
+
+    def columns_left_out_of(self, dataset: Dataset) -> list[str]:
+        types = dataset.options.get("column_types", {})
+        return [
+            name for name, _ in self.report.get("importance", ()) if types.get(name) == "ignore"
         ]
 
     def can_be_changed_by(self, user: User | None) -> bool:

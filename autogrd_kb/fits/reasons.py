@@ -7,8 +7,9 @@ import pandas as pd
 
 from autogrd_kb.datasets.files import is_quick, local_copy
 from autogrd_kb.datasets.tables import options_from_json
+from autogrd_kb.fits.model_files import loaded
 from autogrd_kb.fits.models import Prediction
-from autogrd_kb.fits.serving import as_records, loaded
+from autogrd_kb.fits.serving import as_records
 from ranking.fitting.explanation import Explainer
 from ranking.fitting.labelled_rows import joined_features, stacked
 from ranking.fitting.predictor import Predictor

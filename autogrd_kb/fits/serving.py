@@ -6,24 +6,17 @@ The science is imported on first use, so that a web process starts without sciki
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
-from boltons.cacheutils import LRU
 
-from autogrd_kb.datasets.files import local_copy
 from autogrd_kb.datasets.tables import options_from_json
-from autogrd_kb.fits.builds import open_file, require_built
+from autogrd_kb.fits.model_files import loaded
 from autogrd_kb.fits.models import FittedModel
 from ranking.vocabulary.errors import InputError
 
-if TYPE_CHECKING:
-    from ranking.fitting.predictor import Predictor
-
 MAX_ROWS = 1_000
 MAX_EXPLAINED_ROWS = 100
-
-_cache = LRU(max_size=8)
 
 
 @dataclass(frozen=True)
@@ -81,22 +74,6 @@ def as_records(frame: pd.DataFrame) -> list[dict[str, Any]]:
     cells = frame.astype(object).where(frame.notna(), None).to_dict("records")
     text = json.dumps(cells, ensure_ascii=False, default=str).encode(errors="replace")
     return json.loads(text, parse_constant=lambda infinity: None)
-
-
-def load(fitted: FittedModel) -> "Predictor":
-    from ranking.fitting import storage
-
-    with open_file(fitted) as stored, local_copy(stored) as path:
-        return storage.load(path, "The model's file")
-
-
-def loaded(fitted: FittedModel) -> "Predictor":
-    """Shared between requests, so do not change it."""
-    require_built(fitted)
-    # A changed model is stored under a new name, which every process notices.
-    if (model := _cache.get(fitted.file.name)) is None:
-        model = _cache[fitted.file.name] = load(fitted)
-    return model
 
 
 def _check_count(rows: Sequence[Any], explained: bool) -> None:

@@ -1,18 +1,15 @@
 """Choose and save the threshold of a stored model of two classes."""
 
-import tempfile
-from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING
 
 from django.core.exceptions import PermissionDenied
-from django.core.files import File
 from django.db import transaction
 
 from autogrd_kb.accounts import audit
 from autogrd_kb.accounts.models import Action, User
-from autogrd_kb.fits.models import FittedModel, keep
-from autogrd_kb.fits.serving import load, loaded
+from autogrd_kb.fits.model_files import keep_model, load, loaded
+from autogrd_kb.fits.models import FittedModel
 from ranking.vocabulary.errors import InputError
 
 if TYPE_CHECKING:
@@ -49,7 +46,6 @@ def operating_point(
 
 def save_threshold(user: User | None, fitted: FittedModel, threshold: float) -> None:
     """The model's file, code, report and later predictions all follow it."""
-    from ranking.fitting import storage
     from ranking.fitting.thresholds import set_threshold
 
     if not fitted.can_be_changed_by(user):
@@ -58,11 +54,7 @@ def save_threshold(user: User | None, fitted: FittedModel, threshold: float) -> 
         )
     model, earlier = load(fitted), fitted.file.name or ""
     set_threshold(model, threshold)
-    with tempfile.TemporaryFile() as file:
-        storage.write(model, file)
-        fitted.file_size = file.tell()
-        keep(fitted.file, File(file))
-    fitted.report, fitted.code = fitted.report | asdict(model.report), model.code
+    keep_model(fitted, model)
     changed = {name: getattr(fitted, name) for name in ("file", "file_size", "report", "code")}
     with transaction.atomic():
         if not FittedModel.objects.filter(pk=fitted.pk, file=earlier).update(**changed):

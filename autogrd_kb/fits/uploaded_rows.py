@@ -11,10 +11,10 @@ from django.core.files import File
 
 from autogrd_kb.datasets.files import local_copy
 from autogrd_kb.datasets.tables import options_from_json
+from autogrd_kb.fits.model_files import load
 from autogrd_kb.fits.models import FitState, Prediction, PredictionKind, keep
 from autogrd_kb.fits.predictions import MAX_EXPLAINED_FILE_ROWS
 from autogrd_kb.fits.reasons import TopRows
-from autogrd_kb.fits.serving import load
 from autogrd_kb.jobs.attempt import Attempt
 from ranking.fitting.drift import drift
 from ranking.fitting.evaluation import evaluate

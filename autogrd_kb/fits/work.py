@@ -1,10 +1,7 @@
 """What a worker does to build a model."""
 
-import tempfile
 from collections.abc import Callable
 from dataclasses import asdict, replace
-
-from django.core.files import File
 
 from autogrd_kb.accounts import audit
 from autogrd_kb.accounts.models import Action
@@ -16,14 +13,15 @@ from autogrd_kb.evaluations.models import Source
 from autogrd_kb.evaluations.names import metric_named
 from autogrd_kb.evaluations.store import store
 from autogrd_kb.fit_cache.cache import DatasetFitCache
-from autogrd_kb.fits.models import FitState, FittedModel, keep
+from autogrd_kb.fits.model_files import keep_model, load
+from autogrd_kb.fits.models import FitState, FittedModel
 from autogrd_kb.fits.prior_knowledge import knowledge_for
 from autogrd_kb.fits.snapshots import offered_snapshots, read_history, record_sources
 from autogrd_kb.jobs.attempt import Attempt
-from ranking.fitting import storage
 from ranking.fitting.assembly import fit_model
 from ranking.fitting.budget import Budget
-from ranking.fitting.objective import default_metric
+from ranking.fitting.predictor import Predictor
+from ranking.fitting.refit import REFIT_BUDGET, refit
 from ranking.fitting.report import LeaderboardRow
 from ranking.fitting.settings import FitSettings
 from ranking.fitting.training_data import read_training_data
@@ -36,38 +34,14 @@ _REPORT_SECONDS = 1
 
 def build(attempt: Attempt, fitted: FittedModel) -> None:
     """Nothing but the leaderboard is written before the end, so the job is safe to kill."""
-    budget, dataset, metric = Budget(fitted.budget), fitted.dataset, fitted.metric.definition
-    require_ready(dataset)
+    dataset, is_refit = fitted.dataset, attempt.job.payload.get("refit")
     attempt.report("reading", 0)
-    settings = FitSettings(metric, fitted.seed, fitted.weight_column or None)
-    if offered := offered_snapshots(fitted):
-        training = read_history(fitted, offered, settings, budget)
-    else:
-        with stored_copy(dataset) as path:
-            options, split = (
-                replace(options_of(dataset), task=Task(dataset.task)),
-                split_of(dataset),
-            )
-            training = read_training_data(path, options, settings, dataset.file_name, split)
-    if attempt.job.payload.get("default_metric"):
-        fitted.metric = metric_named(dataset.task, default_metric(training.table))
-        settings = replace(settings, metric=fitted.metric.definition)
-    known = knowledge_for(dataset, fitted.metric)
-    # Scores on the rows of several snapshots are not one dataset's, so they are not stored.
-    cache = None if offered else DatasetFitCache(dataset)
-    watch = _ProgressReporter(attempt, fitted, budget)
-    outcome = fit_model(training, settings, lambda objective: known, budget, watch, cache)
+    offered = offered_snapshots(fitted)
+    model, scores = (_refit(attempt, fitted), []) if is_refit else _search(attempt, fitted, offered)
 
     attempt.report("saving", 1)
-    if cache is not None:
-        cache.save()
-    with tempfile.TemporaryFile() as file:
-        storage.write(outcome.predictor, file)
-        fitted.file_size = file.tell()
-        keep(fitted.file, File(file))
-    fitted.report, fitted.code = asdict(outcome.predictor.report), outcome.predictor.code
+    keep_model(fitted, model)
     fitted.state, note = FitState.READY, f"Scored while model {fitted.pk} was built."
-    scores = [] if offered else outcome.results()
     results = [replace(each, dataset=dataset.pk, note=note) for each in scores]
     with attempt.writing():
         if offered:
@@ -78,6 +52,40 @@ def build(attempt: Attempt, fitted: FittedModel) -> None:
         if results := _new(results, dataset):
             store(fitted.owner, results, source=Source.FIT)
         audit.record(fitted.owner, Action.MODEL_FITTED, fitted, dataset_id=dataset.pk)
+
+
+def _search(
+    attempt: Attempt, fitted: FittedModel, offered: list[Dataset]
+) -> tuple[Predictor, list[Result]]:
+    budget, dataset = Budget(fitted.budget), fitted.dataset
+    require_ready(dataset)
+    metric = None if attempt.job.payload.get("default_metric") else fitted.metric.definition
+    settings = FitSettings(metric, fitted.seed, fitted.weight_column or None, **fitted.options)
+    if offered:
+        training = read_history(fitted, offered, settings, budget)
+    else:
+        options, split = replace(options_of(dataset), task=Task(dataset.task)), split_of(dataset)
+        with stored_copy(dataset) as path:
+            training = read_training_data(path, options, settings, dataset.file_name, split)
+    if metric is None:
+        fitted.metric = metric_named(dataset.task, training.objective(settings).metric.name)
+    known = knowledge_for(dataset, fitted.metric)
+    # Scores on the rows of several snapshots are not one dataset's, so they are not stored.
+    cache = None if offered else DatasetFitCache(dataset)
+    watch = _ProgressReporter(attempt, fitted, budget)
+    outcome = fit_model(training, settings, lambda objective: known, budget, watch, cache)
+    if cache is not None:
+        cache.save()
+    return outcome.predictor, [] if offered else outcome.results()
+
+
+def _refit(attempt: Attempt, fitted: FittedModel) -> Predictor:
+    if fitted.refit_of is None:
+        raise InputError("The model that was to be refitted has been deleted. Build a new one.")
+    approved, budget = load(fitted.refit_of), Budget(REFIT_BUDGET)
+    watch = _ProgressReporter(attempt, fitted, budget)
+    with stored_copy(fitted.dataset) as path:
+        return refit(approved, path, options_of(fitted.dataset), budget, watch=watch)
 
 
 def _new(results: list[Result], dataset: Dataset) -> list[Result]:

@@ -9,8 +9,8 @@ from dataclasses import asdict
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.datasets.tables import read_whole
 from autogrd_kb.fits.builds import delete_fit, start_fit
+from autogrd_kb.fits.model_files import loaded
 from autogrd_kb.fits.models import FitState
-from autogrd_kb.fits.serving import loaded
 from autogrd_kb.groups.builds import newest_snapshot, pending_snapshot, snapshots_before
 from autogrd_kb.groups.group import Group
 from autogrd_kb.groups.models import Challenger, ChallengerMode

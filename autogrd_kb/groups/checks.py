@@ -8,8 +8,8 @@ from django.core.files import File
 
 from autogrd_kb.datasets.files import DamagedFile
 from autogrd_kb.datasets.models import Dataset
+from autogrd_kb.fits.model_files import loaded
 from autogrd_kb.fits.models import FittedModel, keep
-from autogrd_kb.fits.serving import loaded
 from autogrd_kb.fits.snapshots import opened
 from autogrd_kb.groups.group import Group
 from autogrd_kb.groups.models import SnapshotCheck

@@ -9,7 +9,7 @@ import pytest
 from django.apps import apps
 
 from autogrd import Model
-from autogrd_kb.fits import serving, uploaded_rows
+from autogrd_kb.fits import model_files, uploaded_rows
 from autogrd_kb.fits.models import FittedModel
 from ranking.fitting import storage
 from tests.harness.contributions import table_csv
@@ -81,7 +81,7 @@ def test_a_loaded_model_is_kept_but_not_for_those_who_may_no_longer_see_it(
     owner, teammate, dataset, fit, monkeypatch
 ):
     expect(teammate.post(f"{fit}predict/", {"rows": ROWS}), 200)
-    monkeypatch.setattr(serving, "load", None)
+    monkeypatch.setattr(model_files, "load", None)
     expect(owner.patch(f"datasets/{dataset}/", {"visibility": "private"}), 200)
     expect(owner.post(f"{fit}predict/", {"rows": ROWS}), 200)
     expect(teammate.post(f"{fit}predict/", {"rows": ROWS}), 404)
@@ -146,3 +146,38 @@ def test_a_model_says_that_its_dataset_was_corrected_after_it_was_built(owner, t
     FittedModel.objects.update(outdated=False)  # as release 1.1 left them
     import_module("autogrd_kb.fits.migrations.0007_find_outdated_models").mark_outdated(apps, None)
     assert [each["outdated"] for each in owner.list("fits/")] == [False, True]
+
+
+def test_a_refit_keeps_the_members_and_threshold_and_is_no_less_private(owner, teammate, table):
+    fit = f"fits/{built_model(owner, table).pk}/"
+    expect(owner.post(f"{fit}threshold/", {"threshold": 0.25}), 200)
+    shared, own = owner.add_table(1), owner.add_table(2, visibility="private")
+    other_target = owner.add_table(3, target="amount")
+    expect(owner.post(f"{fit}refit/", {"dataset": other_target}), 400)
+    expect(teammate.post(f"{fit}refit/", {"dataset": own}), 404)
+    expect(owner.patch(f"datasets/{table}/", {"visibility": "private"}), 200)
+    assert "private" in expect(owner.post(f"{fit}refit/", {"dataset": shared}), 400)["detail"]
+
+    job = expect(owner.post(f"{fit}refit/", {"dataset": own}), 202)
+    assert expect(owner.post(f"{fit}refit/", {"dataset": own}), 202) == job
+    run_jobs("fit")
+    refit = owner.read(f"fits/{job['fit']}/")
+    assert (refit["error"], refit["dataset"], refit["report"]["threshold"]) == ("", own, 0.25)
+    assert [row["algorithm"] for row in refit["report"]["leaderboard"]] == ["logistic-ridge"]
+    expect(owner.patch(f"datasets/{own}/", {"visibility": "team"}), 200)
+    expect(teammate.get(f"fits/{job['fit']}/"), 404)
+
+
+def test_an_exposure_reaches_the_fit_and_a_wrong_option_is_refused_at_once(owner, table):
+    years = np.tile([0.5, 1, 2, 4], 20)
+    claims = NEW.sample(80, replace=True, random_state=0).assign(years=years)
+    claims["label"] = (years * np.exp(claims.a)).round(2)
+    policies = owner.add_table(content=claims.to_csv(index=False).encode())
+    run_jobs("profile")
+    fit = f"fits/{build(owner, policies, exposure='years')['id']}/"
+    rows = [ROWS[0] | {"years": each} for each in (1, 3)]
+    one, three = expect(owner.post(f"{fit}predict/", {"rows": rows}), 200)["predictions"]
+    assert three == pytest.approx(3 * one)
+    assert "autogrd.parts" in owner.get(f"{fit}code/", standalone="false").text
+    for asked, cause in [({"quantile": 0.9}, "regression"), ({"monotone": {"z": 1}}, "'z'")]:
+        assert cause in expect(owner.post(f"datasets/{table}/fit/", asked), 400)["detail"]

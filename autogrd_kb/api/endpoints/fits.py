@@ -13,16 +13,27 @@ from rest_framework.response import Response
 from autogrd_kb.api.access import user_of
 from autogrd_kb.api.endpoints.base import Endpoint
 from autogrd_kb.api.endpoints.jobs import JobSerializer
-from autogrd_kb.api.fields import FiniteFloatField, IdFilter, StrictSerializer, described
+from autogrd_kb.api.endpoints.predictions import RowsFileSerializer
+from autogrd_kb.api.fields import (
+    LARGEST_ID,
+    FiniteFloatField,
+    IdFilter,
+    StrictSerializer,
+    described,
+)
+from autogrd_kb.api.parsers import JSONParser, MultiPartParser
 from autogrd_kb.api.schema import schema_of
 from autogrd_kb.datasets.errors import require_ready
 from autogrd_kb.datasets.models import Dataset
+from autogrd_kb.datasets.tables import options_from_json
 from autogrd_kb.evaluations.names import metric_named
 from autogrd_kb.fits.builds import MAX_BUDGET, delete_fit, open_file, require_built, start_fit
 from autogrd_kb.fits.models import FittedModel
 from autogrd_kb.fits.prior_knowledge import knowledge_for
+from autogrd_kb.fits.refits import refit_on_file, start_refit
 from autogrd_kb.fits.sources import SnapshotUse, snapshots_used
 from autogrd_kb.groups.group import is_in_use
+from ranking.catalogue.short_snippet import short_snippet
 
 
 class FitPlanQuery(StrictSerializer):
@@ -35,6 +46,32 @@ class NewFitSerializer(FitPlanQuery):
     )
     seed = serializers.IntegerField(min_value=0, max_value=2**31 - 1, required=False)
     weight_column = serializers.CharField(required=False, allow_null=True)
+    exposure = serializers.CharField(
+        required=False, allow_null=True, help_text="A column that the target is in proportion to."
+    )
+    monotone = serializers.DictField(
+        child=serializers.IntegerField(min_value=-1, max_value=1),
+        required=False,
+        allow_null=True,
+        help_text="By column: 1 if predictions only rise with it, and -1 if they only fall.",
+    )
+    quantile = FiniteFloatField(min_value=0, max_value=1, required=False, allow_null=True)
+    include = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        allow_null=True,
+        help_text="Catalogue entries, or their libraries, to try in any case.",
+    )
+
+
+class RefitSerializer(StrictSerializer):
+    dataset = serializers.IntegerField(min_value=0, max_value=LARGEST_ID)
+
+
+class CodeQuery(StrictSerializer):
+    standalone = serializers.BooleanField(
+        default=True, help_text="False gives short code, which imports `autogrd.parts`."
+    )
 
 
 class FitJobSerializer(JobSerializer):
@@ -129,9 +166,29 @@ class BaseFitViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint)
         fitted = self.get_object()
         return FileResponse(open_file(fitted), as_attachment=True, filename=fitted.file_name)
 
-    @extend_schema(responses={(200, "text/plain"): OpenApiTypes.STR})
+    @extend_schema(
+        request={"application/json": RefitSerializer, "multipart/form-data": RowsFileSerializer},
+        responses={202: FitJobSerializer},
+    )
+    @action(["POST"], detail=True, parser_classes=[JSONParser, MultiPartParser])
+    def refit(self, request: Request, pk: str) -> Response:
+        """Have a worker train its members on a dataset, or on a file, which becomes one."""
+        fitted = self.get_object()
+        if request.content_type.startswith("multipart/"):
+            given = RowsFileSerializer.read(request.data)
+            started = refit_on_file(self.user, fitted, given.pop("file"), options_from_json(given))
+        else:
+            number = RefitSerializer.read(request.data)["dataset"]
+            started = start_refit(
+                self.user, fitted, Dataset.objects.visible_to(self.user).get(pk=number)
+            )
+        return Response(FitJobSerializer(started.job, context={"request": request}).data, 202)
+
+    @extend_schema(parameters=[CodeQuery], responses={(200, "text/plain"): OpenApiTypes.STR})
     @action(["GET"], detail=True)
     def code(self, request: Request, pk: str) -> HttpResponse:
         """Plain Python that builds the same model."""
         require_built(fitted := self.get_object())
-        return HttpResponse(fitted.code, content_type="text/plain; charset=utf-8")
+        asked = CodeQuery.read({"standalone": request.query_params.get("standalone", True)})
+        code = fitted.code if asked["standalone"] else short_snippet(fitted.code)
+        return HttpResponse(code, content_type="text/plain; charset=utf-8")

@@ -1,26 +1,28 @@
-"""Build a model for a dataset, read its report, download it, and predict new rows with it."""
+"""Build a model for a dataset, read its report, and download it."""
 
 from typing import Any
 
 from django.contrib import messages
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django_htmx.http import HttpResponseClientRefresh
 
 from autogrd_kb.fits.builds import delete_fit, open_file, start_fit
 from autogrd_kb.fits.models import FitState, FittedModel, Prediction
-from autogrd_kb.fits.predictions import start_prediction
+from autogrd_kb.fits.sources import snapshots_used
+from autogrd_kb.groups.group import is_in_use
 from autogrd_kb.portal.access import Request, action, form_page, page, visible_dataset
 from autogrd_kb.portal.charts import diagnostics
 from autogrd_kb.portal.charts.scores import span
 from autogrd_kb.portal.context import dataset_context, job_context
-from autogrd_kb.portal.drafts import sent_file
 from autogrd_kb.portal.forms.fits import FitForm
+from autogrd_kb.portal.forms.model_use import DownloadForm
 from autogrd_kb.portal.forms.queries import MetricQueryForm
 from autogrd_kb.portal.forms.tables import PredictionForm
 from autogrd_kb.portal.lists import export, paged, wanted_export
+from ranking.catalogue.short_snippet import short_snippet
+from ranking.fitting.report import FitReport
 from ranking.vocabulary.errors import InputError
 
 MODELS_SHOWN = 10
@@ -57,25 +59,27 @@ def build(request: Request, pk: int) -> HttpResponseBase:
 
 @page
 def detail(request: Request, pk: int) -> HttpResponseBase:
-    fitted = _visible(request, pk)
-    report = fitted.report
+    fitted = visible_model(request, pk)
+    user, report = request.user, fitted.report
     if wanted := wanted_export(request):
         name = f"{fitted} {wanted}"
         if wanted in _EXPORTED:
             return export(name, _EXPORTED[wanted], report.get(wanted, []))
         return export(name, _ENTRY, (map(e.get, _ENTRY) for e in report.get("leaderboard", [])))
-    context = dataset_context(request, fitted.dataset) | _progress(request, fitted)
-    context |= {"tab": "portal:build", "may_delete": fitted.can_be_changed_by(request.user)}
+    context = model_context(request, fitted) | _progress(request, fitted)
     if fitted.is_ready and report:
-        context |= _findings(report) | _predictions(request, fitted)
-        context["reading"] = PredictionForm()
+        context |= _findings(report) | own_files(request, fitted)
+        context |= {"reading": PredictionForm(), "added": DownloadForm()}
+        context |= {"short_code": short_snippet(fitted.code), "in_use": is_in_use(user, fitted)}
+        context["sources"] = snapshots_used(user, fitted)
+        context["history"] = FitReport.from_json(report).history
     return render(request, "portal/fit.html", context)
 
 
 @page
 def progress(request: Request, pk: int) -> HttpResponseBase:
     """Polled while the model is being built."""
-    fitted = _visible(request, pk)
+    fitted = visible_model(request, pk)
     if fitted.state != FitState.PENDING:
         return HttpResponseClientRefresh()
     return render(request, "portal/fit/progress.html", _progress(request, fitted))
@@ -83,13 +87,13 @@ def progress(request: Request, pk: int) -> HttpResponseBase:
 
 @page
 def model_file(request: Request, pk: int) -> HttpResponseBase:
-    fitted = _visible(request, pk)
-    return _download(fitted)
+    fitted = visible_model(request, pk)
+    return download(fitted)
 
 
 @page
 def code(request: Request, pk: int) -> HttpResponseBase:
-    fitted = _visible(request, pk)
+    fitted = visible_model(request, pk)
     if not fitted.is_ready:
         raise Http404("The model is not built.")
     disposition = content_disposition_header(True, f"{fitted.file_name.rpartition('.')[0]}.py")
@@ -99,35 +103,20 @@ def code(request: Request, pk: int) -> HttpResponseBase:
 
 @action
 def delete(request: Request, pk: int) -> HttpResponseBase:
-    fitted = _visible(request, pk)
+    fitted = visible_model(request, pk)
     delete_fit(request.user, fitted)
     messages.success(request, "Deleted the model. Its members' scores stay among the results.")
     return redirect("portal:build", fitted.dataset_id)
 
 
-@action
-def predict(request: Request, pk: int) -> HttpResponseBase:
-    fitted, form = _visible(request, pk), PredictionForm(request.POST)
-    start_prediction(request.user, fitted, sent_file(request), form.options(), form.kept())
-    return redirect(reverse("portal:fit", args=[pk], fragment="predict"))
-
-
-@page
-def predictions(request: Request, pk: int) -> HttpResponseBase:
-    """Polled while one of the user's files waits for its predictions."""
-    context = _predictions(request, _visible(request, pk))
-    return render(request, "portal/fit/predictions.html", context)
-
-
-@page
-def prediction_file(request: Request, pk: int) -> HttpResponseBase:
-    prediction = get_object_or_404(Prediction.objects.visible_to(request.user), pk=pk)
-    return _download(prediction)
-
-
-def _visible(request: Request, pk: int) -> FittedModel:
+def visible_model(request: Request, pk: int) -> FittedModel:
     visible = FittedModel.objects.visible_to(request.user)
     return get_object_or_404(visible.select_related("dataset", "metric", "owner", "job"), pk=pk)
+
+
+def model_context(request: Request, fitted: FittedModel) -> dict[str, Any]:
+    context = {"fitted": fitted, "may_change_model": fitted.can_be_changed_by(request.user)}
+    return dataset_context(request, fitted.dataset) | context | {"tab": "portal:build"}
 
 
 def _progress(request: Request, fitted: FittedModel) -> dict[str, Any]:
@@ -150,7 +139,7 @@ def _findings(report: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _predictions(request: Request, fitted: FittedModel) -> dict[str, Any]:
+def own_files(request: Request, fitted: FittedModel) -> dict[str, Any]:
     own = Prediction.objects.visible_to(request.user).filter(model=fitted)
     shown = paged(request, own.select_related("job"), PREDICTIONS_SHOWN)
     waiting = next((each for each in shown if each.state == FitState.PENDING), None)
@@ -158,7 +147,7 @@ def _predictions(request: Request, fitted: FittedModel) -> dict[str, Any]:
     return {"fitted": fitted, "predictions": shown, "waiting": waiting, "no_worker": no_worker}
 
 
-def _download(output: FittedModel | Prediction) -> FileResponse:
+def download(output: FittedModel | Prediction) -> FileResponse:
     try:
         return FileResponse(open_file(output), as_attachment=True, filename=output.file_name)
     except InputError as error:
