@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ranking.vocabulary.errors import InputError
+from ranking.vocabulary.words import counted
 
 PROBLEMS_SHOWN = 5
 
@@ -27,11 +28,17 @@ class FieldError(InputError):
 
 
 class RowsRefused(InputError):
-    """Some rows are at fault, so none was stored."""
+    """Some rows are at fault, so none was stored. The message states each fault once."""
 
     def __init__(self, problems: Sequence[Problem]) -> None:
         self.problems = list(problems)
-        hidden = len(problems) - PROBLEMS_SHOWN
-        shown = " ".join(map(str, problems[:PROBLEMS_SHOWN]))
-        more = f" There are {hidden:,} more problems." if hidden > 0 else ""
-        super().__init__(f"Nothing was stored. {shown}{more}")
+        alike: dict[tuple[str | None, str], list[Problem]] = {}
+        for problem in problems:
+            alike.setdefault((problem.field, problem.message), []).append(problem)
+        sentences = [
+            f"{first} The same goes for {counted(len(rest), 'more row')}." if rest else str(first)
+            for first, *rest in alike.values()
+        ]
+        if hidden := len(sentences[PROBLEMS_SHOWN:]):
+            sentences[PROBLEMS_SHOWN:] = [f"That leaves {counted(hidden, 'other problem')}."]
+        super().__init__(" ".join(["Nothing was stored.", *sentences]))
