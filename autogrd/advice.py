@@ -57,7 +57,7 @@ class Advice:
         self.model = model
         self.task, self.metric, self.method = details.task, details.metric, details.method
         self.notes, self.warnings = details.notes, details.warnings
-        self.reasons = tuple(driver.text for driver in details.drivers)
+        self.reasons = tuple(driver.text for driver in details.reasons)
 
     @property
     def table(self) -> pd.DataFrame:

@@ -121,7 +121,7 @@ def _sections(advice: AdviceDetails) -> dict[str, list[str]]:
     context = [f"Similar datasets: {', '.join(similar)}."] if similar else []
     context += [_rule_text(rule, advice) for rule in advice.rules[:_CONTEXT_SHOWN]]
     return {
-        "Why": [driver.text for driver in advice.drivers],
+        "Why": [driver.text for driver in advice.reasons],
         "For context": context,
         "How good this advice has been": [advice.record.text] if advice.record else [],
         "Notes": list(advice.notes),

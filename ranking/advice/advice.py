@@ -103,3 +103,8 @@ class AdviceDetails:
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     why_not_verified: str | None = None  # why the best measured is not first; also in `notes`
+
+    @property
+    def reasons(self) -> list[Driver]:
+        """The drivers that speak for the first pick: their share rounds to 1% or more."""
+        return [driver for driver in self.drivers if driver.weight > 0.005]

@@ -15,6 +15,7 @@ from autogrd_kb.portal.charts.cost import cost_plot, frontier
 from autogrd_kb.portal.charts.labels import place_labels
 from autogrd_kb.portal.charts.tree import tree_of
 from autogrd_kb.portal.templatetags.code import python
+from ranking.advice.advice import Driver
 from ranking.results.result import Result
 from tests.harness.inline import run_jobs
 from tests.portal.visitor import column, links_on, text_of
@@ -44,6 +45,34 @@ def test_new_scores_are_shown_against_the_best_of_earlier_runs(owner, dataset):
     assert owner.get(f"/datasets/{dataset}/scores/")["HX-Refresh"] == "true"
     page = owner.read(f"/datasets/{dataset}/advice/")
     assert "svm 0.9000 Best knn 0.7000 lda Not measured" in page
+
+
+def test_the_advice_gives_only_reasons_that_speak_for_the_pick(owner, taught, dataset, monkeypatch):
+    drivers = (
+        Driver("size", "Spoke against.", -0.2),
+        Driver("record", "Rounds to nothing.", 0.004),
+        Driver("probes", "Won the trials.", 0.5),
+        Driver("embedding", "Has a like graph.", 0.3),
+    )
+    monkeypatch.setattr("ranking.advice.advise.drivers", lambda *asked: drivers)
+    shown, _, folded = owner.read(f"/datasets/{dataset}/advice/").partition("each reason counts")
+
+    assert "Won the trials." in shown
+    assert "Has a like graph." not in shown
+    assert "Has a like graph. 30%" in folded
+    assert not re.search("Spoke against|Rounds to nothing", shown + folded)
+
+
+def test_the_top_three_can_be_verified_after_a_fit_has_scored_the_first(owner, taught):
+    dataset = owner.api.add_profile()
+    Dataset.objects.filter(pk=dataset).update(file="tables/stored")
+    scores = {"svm-rbf-soft": 0.95, "knn-close": 0.6}
+    results = [Result(dataset, name, "accuracy", value) for name, value in scores.items()]
+    store(owner.user, results, source=Source.FIT)
+    page = owner.read(f"/datasets/{dataset}/advice/")
+
+    assert "Verifying cross-validates" in page
+    assert "Verify the top three" in page
 
 
 def test_a_chosen_metric_follows_the_links(owner, taught):

@@ -22,7 +22,9 @@ from autogrd_kb.portal.lists import export_records, wanted_export
 from autogrd_kb.portal.verification import folds_in_words, latest_verification
 from ranking.advice.advice import AdviceDetails, AlgorithmPick, FamilyPick, FiredRule, Neighbour
 
-PICKS_SHOWN = 10
+PICKS_SHOWN = 5
+# The sources of reasons that name nothing which a reader could check or change.
+TECHNICAL_SOURCES = ("statistics", "embedding")
 STAGES = {
     "reading": ("Reading the file", "Types, missing values and a sample of the rows."),
     "statistics": ("Measuring it", "Size, balance, skew and correlations."),
@@ -52,10 +54,12 @@ def advice(request: Request, pk: int) -> HttpResponseBase:
     known = Algorithm.objects.known_on(dataset)
     algorithms = known.filter(name__in=[pick.name for pick in given.algorithms])
     pinned = TrainedModel.objects.filter(metric=metric, pinned=True)
+    reasons = [each for each in given.reasons if each.source not in TECHNICAL_SOURCES]
     context |= {
         "switches": switches,
         "answer": answer,
         "advice": given,
+        "reasons": reasons or given.reasons,
         "picks": given.algorithms if "all" in request.GET else given.algorithms[:PICKS_SHOWN],
         "champion": champion(dataset, metric.name),
         "measured": any(pick.status for pick in given.algorithms),
