@@ -112,7 +112,8 @@ def main() -> None:
     except (InputError, ClientError) as error:
         _fail(str(error), next(code for kind, code in _EXIT_CODES if isinstance(error, kind)))
     except OSError as error:  # a full disk, or a folder that cannot be written
-        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
+        cause = f"{error.strerror or error}."
+        _fail(f"{error.filename}: {cause}" if error.filename else cause, 1)
 
 
 def _fail(message: str, exit_code: int) -> None:

@@ -1,6 +1,5 @@
 """The commands that build a model."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -8,14 +7,8 @@ import click
 
 import autogrd
 from autogrd.cli import options
+from autogrd.cli.output import OUTPUT, save_model, write_text
 from ranking.fitting.report import DEFAULT_BUDGET
-
-
-def _writable(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
-    """Found out before the fit, not after it."""
-    if path and not os.access(path.resolve().parent, os.W_OK):
-        raise click.BadParameter(f"The folder {str(path.parent)!r} is absent or cannot be written.")
-    return path
 
 
 def _signs(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
@@ -23,12 +16,6 @@ def _signs(context: click.Context, option: click.Parameter, given: tuple[str, ..
     return {
         name: known.get(sign, sign) for name, sign in options.pairs(context, option, given).items()
     }
-
-
-OUTPUT: dict[str, Any] = {
-    "type": click.Path(dir_okay=False, path_type=Path),
-    "callback": _writable,
-}
 
 
 def model_options(command: Any) -> Any:
@@ -98,9 +85,9 @@ def fit(
     options.require_target(given)
     _require_apart([*files, given["holdout"]], [output, code])
     model = autogrd.fit(files, progress=not quiet, **given)
-    model.save(output)
+    output = save_model(model, output)
     if code:
-        code.write_text(model.code(), "utf-8")
+        write_text(code, model.code())
     _show(model, output, as_json)
 
 
@@ -119,14 +106,16 @@ def refit(model: str, file: str, output: Path, as_json: bool, **given: Any) -> N
     """
     _require_apart([file], [output])
     refitted = autogrd.load(model).refit(file, **given)
-    refitted.save(output)
-    _show(refitted, output, as_json)
+    _show(refitted, save_model(refitted, output), as_json)
 
 
 def _require_apart(tables: list[str | None], outputs: list[Path | None]) -> None:
     read = {Path(each).resolve() for each in tables if each}
-    if read.intersection(path.resolve() for path in outputs if path):
+    written = [path.resolve() for path in outputs if path]
+    if read.intersection(written):
         raise click.UsageError("That would overwrite the table. Name another file.")
+    if len(set(written)) < len(written):
+        raise click.UsageError("The code would overwrite the model. Name another file.")
 
 
 def _show(model: "autogrd.Model", output: Path, as_json: bool) -> None:

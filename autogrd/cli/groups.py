@@ -8,7 +8,8 @@ import click
 import autogrd
 from autogrd import text
 from autogrd.cli import options
-from autogrd.cli.fitting import OUTPUT, model_options
+from autogrd.cli.fitting import model_options
+from autogrd.cli.output import OUTPUT
 from ranking.fitting.report import DEFAULT_BUDGET
 
 _name = click.argument("group", metavar="GROUP")

@@ -21,11 +21,13 @@ from autogrd_kb.jobs.models import Job, JobKind
 from autogrd_kb.jobs.queue import cancel, enqueue
 from ranking.fitting.report import DEFAULT_BUDGET
 from ranking.fitting.settings import FitSettings
+from ranking.tables import ColumnType
 from ranking.tables.columns.names import find_column
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.tasks import Task
 
 MAX_BUDGET = 3600
+_NOT_NUMBERS = (ColumnType.CATEGORICAL, ColumnType.TEXT, ColumnType.DATE)
 
 
 @transaction.atomic
@@ -52,7 +54,7 @@ def start_fit(
     if not 0 < budget <= MAX_BUDGET:
         raise InputError(f"The budget is from above 0 to {MAX_BUDGET:,} seconds, not {budget:g}.")
     options = {name: value for name, value in options.items() if value or value == 0}
-    _check_options(dataset, options)
+    _check_settings(dataset, FitSettings(sample_weight=weight_column or None, **options))
     chosen = metric_named(dataset.task, metric)
     if not chosen.built_in:
         from ranking.fitting.objective import objective_for  # it loads scikit-learn
@@ -86,16 +88,22 @@ def queue_fit(user: User | None, fitted: FittedModel, **payload: bool) -> None:
     fitted.save(update_fields=["job"])
 
 
-def _check_options(dataset: Dataset, options: dict[str, Any]) -> None:
+def _check_settings(dataset: Dataset, settings: FitSettings) -> None:
     """What can be told without reading the table."""
-    settings = FitSettings(**options)
     if settings.needs_a_quantity and dataset.task != Task.REGRESSION:
         raise InputError(
             "An exposure or a quantile needs a regression dataset. If the target is a count or an "
             "amount, correct the dataset's task."
         )
-    for name in filter(None, (settings.exposure, *settings.monotone)):
-        find_column(name, [column["name"] for column in dataset.columns], "column")
+    types = {column["name"]: column["type"] for column in dataset.columns}
+    named = [("weight column", settings.sample_weight), ("exposure", settings.exposure)]
+    for role, asked in [*named, *(("monotone column", name) for name in settings.monotone)]:
+        if asked is None:
+            continue
+        name = find_column(asked, list(types), role)
+        if name == dataset.target or types[name] in _NOT_NUMBERS:
+            found = "the target" if name == dataset.target else f"a {types[name]} column"
+            raise InputError(f"The {role} {name!r} is {found}. Name a numeric feature.")
 
 
 def require_built(output: JobOutput) -> None:

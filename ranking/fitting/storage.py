@@ -49,8 +49,14 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, KeyErr
 
 def save(fitted: Predictor, path: str | Path) -> None:
     """Whole or not at all: a file that is already there stays until the new one is complete."""
-    with atomic_save(str(path), overwrite_part=True) as file:
-        write(fitted, file)
+    saving = atomic_save(str(path), overwrite_part=True)
+    try:
+        with saving as file:
+            write(fitted, file)
+    except OSError as error:
+        with suppress(OSError):  # on a full disk, `atomic_save` fails before it cleans up
+            Path(saving.part_path).unlink()
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def write(fitted: Predictor, file: IO[bytes]) -> None:

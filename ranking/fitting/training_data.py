@@ -136,7 +136,7 @@ def checked_exposure(table: Table, asked: str) -> str:
 
 
 def _with_weight_column(table: Table, ids: np.ndarray, sample_weight: str) -> TrainingData:
-    name = find_column(sample_weight, list(table.features), "name")
+    name = find_column(sample_weight, list(table.features), "weight column")
     spelling = table.layout.features[name]
     spellings = {each: how for each, how in table.layout.features.items() if each != name}
     if not spellings:

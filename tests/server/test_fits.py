@@ -164,6 +164,14 @@ def test_what_cannot_be_built_is_refused_at_once(owner, table, asked, cause):
     assert not FittedModel.objects.exists()
 
 
+@pytest.mark.parametrize(("name", "cause"), [("amont", "'amount'?"), ("label", "is the target")])
+def test_a_wrong_weight_column_is_refused_at_the_request(owner, table, name, cause):
+    reply = owner.post(f"datasets/{table}/fit/", {"weight_column": name})
+
+    assert cause in expect(reply, 400)["detail"]
+    assert not FittedModel.objects.exists()
+
+
 def test_predictions_are_the_senders_own_and_safe_in_a_spreadsheet(owner, teammate):
     table = owner.add_table(content=table_csv(0).replace(b"yes", b"=1+1"))
     run_jobs("profile")
