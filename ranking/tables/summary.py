@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,12 @@ class ColumnSummary:
         low, high = self.bounds
         margin = max(margin, spans * (high - low or abs(high)))
         return (values >= low - margin) & (values <= high + margin)
+
+    def is_ordinary(self, number: Any) -> bool:
+        """Within the range, and zero or of the usual size."""
+        least, greatest = self.sizes or (0, np.inf)
+        is_inside = bool(self.bounds) and self.bounds[0] <= number <= self.bounds[1]
+        return is_inside and (not number or least <= abs(number) <= greatest)
 
     def of_usual_size(self, values: np.ndarray) -> np.ndarray:
         least, greatest = self.sizes or (0, np.inf)

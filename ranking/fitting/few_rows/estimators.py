@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 from sklearn import ensemble, linear_model
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
 
 from ranking.catalogue.parts.early_stopping import EarlyStopping
 from ranking.catalogue.parts.labels import Calibrated
@@ -35,6 +37,9 @@ def for_arrays(model: Any, took_frames: bool = False) -> Any:
         return SimpleNamespace(predict=lambda X: X @ model.coef_.T + model.intercept_)
     elif type(model) is linear_model.LogisticRegression and _is_multinomial(model):
         return SimpleNamespace(predict_proba=partial(_logistic, model), classes_=model.classes_)
+    elif type(model) is TransformedTargetRegressor and _standardises(model.transformer_):
+        inner, scaler = for_arrays(model.regressor_, took_frames), model.transformer_
+        return SimpleNamespace(predict=lambda X: _unscaled(inner.predict(X), scaler))
     elif type(model) is Calibrated and type(model.estimator_) in _FOREST_CLASSIFIERS:
         model = copy(model)
         model.estimator_ = for_arrays(model.estimator_)
@@ -48,6 +53,14 @@ def _after(prepare: Callable[[Any], Any], model: Any) -> Any:
     names = ("predict", "predict_proba", "decision_function")
     methods = {name: method(name) for name in names if hasattr(model, name)}
     return SimpleNamespace(**methods, classes_=getattr(model, "classes_", None))
+
+
+def _standardises(step: Any) -> bool:
+    return type(step) is StandardScaler and step.with_mean and step.with_std
+
+
+def _unscaled(values: np.ndarray, scaler: StandardScaler) -> np.ndarray:
+    return values * scaler.scale_.astype(values.dtype) + scaler.mean_.astype(values.dtype)
 
 
 def _is_multinomial(model: Any) -> bool:

@@ -22,6 +22,7 @@ from ranking.tables.new_rows.checks import row_warnings
 from ranking.tables.new_rows.column import ColumnReader
 from ranking.tables.new_rows.conventions import settle_conventions
 from ranking.tables.new_rows.keys import key_columns
+from ranking.tables.new_rows.ordinary_row import ordinary_numbers
 from ranking.tables.new_rows.sources import CellBatch, open_source
 from ranking.tables.table import ReadOptions
 from ranking.vocabulary.limits import Limits
@@ -63,6 +64,10 @@ def read_new_rows(
     nothing of a piece to the user before that.
     """
     options = options or ReadOptions()
+    only_features = keep is None and not with_target and options == ReadOptions()
+    if only_features and (numbers := ordinary_numbers(source, layout)):
+        yield Piece(_typed_frame(numbers, None))
+        return
     needed: dict[str, Spelling] = dict(layout.features)
     if with_target and layout.target_spelling:
         needed[layout.target] = layout.target_spelling

@@ -51,7 +51,11 @@ class ColumnCheck:
 
     def add_values(self, values: np.ndarray) -> None:
         numbers = as_floats(values)
-        if len(numbers) == 1 and self._is_ordinary(number := numbers.item()):  # a short cut
+        if (
+            len(numbers) == 1
+            and self.summary
+            and self.summary.is_ordinary(number := numbers.item())
+        ):
             self.zeros, self.ends_outside = self.zeros + (number == 0), False
             return
         known = numbers[~np.isnan(numbers)]
@@ -77,12 +81,6 @@ class ColumnCheck:
                 "them in `missing` to predict without them."
             )
         return list(self._warnings())
-
-    def _is_ordinary(self, number: float) -> bool:
-        if not (self.summary and self.summary.bounds):
-            return False
-        (low, high), (least, greatest) = self.summary.bounds, self.summary.sizes or (0, math.inf)
-        return low <= number <= high and (not number or least <= abs(number) <= greatest)
 
     def _may_be_strays(self) -> bool:
         """An old layout does not list the words that stood among the training values."""

@@ -18,6 +18,7 @@ from ranking.catalogue.columns import Columns
 from ranking.catalogue.parts.rich import RichColumns
 from ranking.fitting.blend import BlendedClassifier, BlendedRegressor, Member
 from ranking.fitting.few_rows import for_few_rows
+from ranking.tables import ReadOptions, read_new_rows, read_table
 
 
 def typed_frame(rows, seed):
@@ -61,7 +62,10 @@ def test_every_preparation_pipeline_and_forest_predicts_the_same(task):
     for columns in {entry.recipe.columns for entry in entries} - {Columns.RICH, Columns.UNTOUCHED}:
         assert_same([member(replace(simple, columns=columns))], task)
     for entry in entries:
-        if re.search("additive-rich|quadratic|smooth-single|forest-cal|extra-trees", entry.name):
+        if re.search(
+            "additive-rich|quadratic|smooth-single|xgboost-shallow|forest-cal|extra-trees",
+            entry.name,
+        ):
             assert_same([member(entry)], task)
 
 
@@ -78,3 +82,18 @@ def test_a_model_that_needs_a_frame_still_gets_one():
         (SimpleImputer(), make_column_selector(dtype_include="number"))
     )
     assert_same([Member(1.0, RichColumns(), make_pipeline(numbers, StandardScaler(), Ridge()))])
+
+
+@pytest.mark.parametrize("cell", [0, 2, 1.5, 1e9, -1e-9, np.nan, np.inf, True, "1.5", 2**70, None])
+def test_one_row_of_numbers_is_read_and_warned_of_as_any_other(cell):
+    def read(**keywords):
+        told = []
+        (piece,) = read_new_rows(row, layout, warn=told.append, **keywords)
+        return piece.features, told
+
+    train = pd.DataFrame({"a": np.arange(60) / 7, "b": np.arange(60) % 17 * 1.5})
+    layout = read_table(train.assign(y=np.arange(60) % 7 / 3), ReadOptions("y")).layout
+    row = pd.DataFrame({"b": [3], "note": ["x"], "a": [cell]}, [5])
+    (quick, quick_warnings), (whole, warnings) = read(), read(keep=())
+    pd.testing.assert_frame_equal(quick, whole)
+    assert quick_warnings == warnings and list(whole) == ["a", "b"]
