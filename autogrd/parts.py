@@ -58,7 +58,7 @@ __all__ = [
 
 
 def preparation(name: str) -> Any:
-    """A transformer for the columns, such as "standardised". The catalogue's manual lists them."""
+    """A transformer for the columns, by a name in `Columns`, such as "standardised"."""
     return build(columns.preparation(columns.Columns(name)))
 
 
