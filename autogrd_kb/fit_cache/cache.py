@@ -43,17 +43,22 @@ class DatasetFitCache(FitCache):
 
     def save(self) -> None:
         while self._new:
-            key, fits = self._new.popitem()
-            packed = storage.dumps([vars(fit) for fit in fits])
-            if len(packed) > settings.FIT_CACHE_BYTES:
-                continue
-            cached = CachedFit(dataset=self._dataset, key=key, size=len(packed))
-            cached.file.save(uuid.uuid4().hex, ContentFile(packed), save=False)
-            with transaction.atomic():
-                if Dataset.objects.still_as(self._dataset):
-                    self._stored.filter(key=key).delete()
-                    cached.save()
+            try:
+                self._store(*self._new.popitem())
+            except (OSError, MemoryError):  # the job's own output matters more
+                logger.warning("A fit could not be cached.", exc_info=True)
         _keep_to_quota()
+
+    def _store(self, key: str, fits: Sequence[FoldFit]) -> None:
+        packed = storage.dumps([vars(fit) for fit in fits])
+        if len(packed) > settings.FIT_CACHE_BYTES:
+            return
+        cached = CachedFit(dataset=self._dataset, key=key, size=len(packed))
+        cached.file.save(uuid.uuid4().hex, ContentFile(packed), save=False)
+        with transaction.atomic():
+            if Dataset.objects.still_as(self._dataset):
+                self._stored.filter(key=key).delete()
+                cached.save()
 
 
 def _keep_to_quota() -> None:
