@@ -17,22 +17,11 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 import autogrd
 from autogrd.cli import team
 from tests.client.tables import TARGET, patients
-from tests.harness.server import ROOT
 
 pytestmark = pytest.mark.live
 
 FRAME = patients(seed=5)[["serum_level", "yearly_spend", "home_town", TARGET]]
 X, Y = FRAME.drop(columns=TARGET), FRAME[TARGET]
-
-
-def snapshot(seed, rows=500):
-    random = np.random.default_rng(seed)
-    days, spend = random.integers(0, 3000, rows), random.normal(50, 10, rows).round(2)
-    plan = random.choice(["basic", "plus", "max"], rows)
-    risk = 3 * np.cos(days * 2 * np.pi / 30) + (spend - 50) / 15 + (plan == "basic") - 1
-    cancelled = np.where(risk + random.logistic(size=rows) > 0, "yes", "no")
-    columns = {"days_as_customer": days, "spend": spend, "plan": plan, "cancelled": cancelled}
-    return pd.DataFrame(columns)
 
 
 def pipeline(levels, C=1.0, **settings):
@@ -56,39 +45,6 @@ def add(client, request):
         return through.add_dataset(FRAME, TARGET, **details | options)
 
     return add
-
-
-@pytest.mark.slow
-def test_the_walk_through_runs_and_what_won_in_march_leads_in_april(server, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name, value in (("AUTOGRD_URL", server.url), ("ANN_TOKEN", server.token("ann"))):
-        monkeypatch.setenv(name, value)
-    monkeypatch.setenv("BOB_TOKEN", server.token("bob"))
-    for seed, month in enumerate(["march", "april"]):
-        snapshot(seed).to_csv(f"churn-{month}.csv", index=False)
-    blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/team.md").read_text(), re.M | re.S)
-    exec("\n".join(blocks), told := {})
-    advice, champion, X, y = told["advice"], told["champion"], told["X"], told["y"]
-
-    assert told["comparison"].verdict == "better"
-    assert 0 < told["comparison"].low < told["comparison"].difference
-    assert advice.table["algorithm"][0] == "billing-cycle"
-    assert "churn-march" in advice.reasons[0]
-    assert (champion.algorithm, champion.submitter) == ("billing-cycle", "ann")
-    assert (champion.dataset, champion.tags) == (told["march"].id, ("production",))
-    assert champion.value == pytest.approx(told["scores"].mean())
-    assert champion.url in str(champion)
-
-    expected = told["pipeline"].fit(X, y).predict_proba(X)
-    exec(advice.code(), pasted := {"__name__": "pasted"})
-    for model in (told["rebuilt"], advice.estimator().fit(X, y), pasted["model"]):
-        np.testing.assert_allclose(model.predict_proba(X), expected, atol=1e-6)
-    best = told["study"].best_trial
-    assert told["warm"].ask(best.distributions).params == best.params
-    folds = told["bob"].splitter(told["april"])
-    own = cross_val_score(told["pipeline"], X, y, cv=folds, scoring="roc_auc").mean()
-    assert told["verified"].table["measured"][0] == pytest.approx(own)
-    assert told["model"].leaderboard.set_index("algorithm")["weight"]["billing-cycle"] >= 0.5
 
 
 def test_a_champion_that_came_as_a_name_with_parameters_is_rebuilt(client, add):

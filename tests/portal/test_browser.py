@@ -9,7 +9,9 @@ from playwright.sync_api import expect
 
 from tests.harness.contributions import table_csv
 from tests.harness.fixtures import MODES
+from tests.harness.processes import wait_until
 from tests.portal.chromium import PHONE, admin_page, new_page
+from tests.server.months import QUICK, month
 
 pytestmark = [pytest.mark.live, pytest.mark.browser]
 # Training would only compete for the processor with what these tests wait for.
@@ -107,6 +109,34 @@ def test_from_an_upload_to_downloaded_predictions(request, make_server, mode):
             follow(page, "Predictions for unseen.csv")
         predicted = pd.read_csv(download.value.path()).label
     assert (predicted.to_numpy() == unseen.label.to_numpy()).mean() > 0.9
+
+
+def test_a_challenger_is_promoted_with_one_button_and_undone_with_another(server, page):
+    api = server.api()
+    january = {"file": ("january.csv", month(1).to_csv(index=False))}
+    api.post("datasets/", files=january, data={"target": "label", "group": "churn"})
+    wait_until(lambda: api.post("groups/fit/?group=churn", json=QUICK).is_success, "the profile")
+    wait_until(lambda: api.get("fits/?group=churn&state=ready").json()["results"], "the model")
+    page.goto("/groups/?name=churn")
+    page.get_by_placeholder("Why?").fill("Our first")
+    press(page, "Promote")
+    in_use = page.get_by_role("region", name="Model in use")
+    expect(in_use).to_contain_text("by admin just now: Our first")
+    first = in_use.get_by_role("heading").inner_text()
+    page.get_by_label("Challengers").select_option("build")
+    press(page, "Save")
+    expect(page.get_by_text("Saved.")).to_be_visible()
+
+    broken = month(2, rows=300, sign=-1, shift=2).to_csv(index=False).encode()
+    drop(page, "Drop the next snapshot here", "february.csv", broken)
+    expect(page.get_by_role("region", name="Challenger")).to_contain_text("is clearly better")
+    expect(page.get_by_role("region", name="Track record")).to_contain_text("Worse")
+    page.goto("/")
+    follow(page, "churn")
+    press(page, "Promote the challenger")
+    expect(in_use).to_contain_text("up to february")
+    press(page, f"Go back to {first.lower()}")
+    expect(in_use.get_by_role("heading")).to_have_text(first)
 
 
 def test_logging_in_through_the_provider(server):

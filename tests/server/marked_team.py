@@ -9,12 +9,14 @@ shared recipes, call `self.markers.lend(dataset)` first. New routes are crawled 
 
 import itertools
 import re
+from urllib.parse import urlencode
 
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
 from autogrd_kb.datasets.models import Dataset
+from autogrd_kb.fits.models import FittedModel
 from ranking.catalogue.custom.capture import capture
 from ranking.catalogue.custom.codec import recipe_to_json
 from tests.harness.inline import run_jobs
@@ -28,11 +30,17 @@ class Markers:
     def __init__(self):
         self._numbers = itertools.count(100)
         self._holders = {}  # the ids of the datasets that hold each marker
+        self._needs_all = set()
         self._outdated = {}  # by dataset: replaced ones, which its history may still show
 
     def new(self, kind, *datasets):
         marker = f"zq{kind}{next(self._numbers)}"
         self._holders[marker] = set(datasets)
+        return marker
+
+    def new_of_all(self, kind, datasets):
+        """One that is secret as soon as any of these datasets is."""
+        self._needs_all.add(marker := self.new(kind, *datasets))
         return marker
 
     def new_number(self, dataset):
@@ -57,7 +65,11 @@ class Markers:
 
     def public(self):
         shared = set(Dataset.objects.shared().values_list("pk", flat=True))
-        return {marker for marker, holders in self._holders.items() if holders & shared}
+        return {
+            marker
+            for marker, holders in self._holders.items()
+            if (holders <= shared if marker in self._needs_all else holders & shared)
+        }
 
     def current(self):
         return self.public().difference(*self._outdated.values())
@@ -82,23 +94,30 @@ class MarkedTeam:
         self.log.append((action, dataset))
         getattr(self, f"act_{action}")(dataset)
 
-    def add_table(self, visibility):
+    def add_table(self, visibility, **more):
         """A snapshot: it has the others' target and most of their columns."""
         new, rows = self.markers.new, 60
         random = np.random.default_rng(len(self.datasets))
         frame = pd.DataFrame(random.normal(size=(rows, 3)), columns=["a", "b", new("column")])
         frame["kind"] = random.choice([new("level"), new("level")], rows)
-        frame["label"] = np.where(
-            frame.a + random.normal(size=rows) > 0, new("label"), new("label")
-        )
+        frame["label"] = np.where(frame.a + random.normal(size=rows) > 0, *self.labels(more))
         details = {"name": new("name"), "source": new("source"), "notes": new("notes")}
         details |= {"tags": [new("tag")], "file_name": f"{new('file')}.csv"}
         content = frame.to_csv(index=False)
-        dataset = self.owner.add_table(content=content.encode(), visibility=visibility, **details)
+        dataset = self.owner.add_table(
+            content=content.encode(), visibility=visibility, **details | more
+        )
         self.markers.give(dataset, f"{content} {details}")
         self.datasets.append(dataset)
         run_jobs("profile")
         return dataset
+
+    def labels(self, details):
+        """New ones, or those of the group's newest table, so that its model can score them."""
+        if "group" not in details:
+            return self.markers.new("label"), self.markers.new("label")
+        members = Dataset.objects.in_group(details["group"]).filter(pk__in=self.datasets)
+        return sorted(set(re.findall(r"zqlabel\d+", members[0].file.read().decode())))
 
     def stored(self, dataset):
         return Dataset.objects.get(pk=dataset)
@@ -185,6 +204,29 @@ class MarkedTeam:
         self.markers.lend(dataset)
         self.post(f"datasets/{dataset}/fit/", {"budget": 3, "metric": "accuracy"})
         run_jobs("fit")
+
+    def act_watch_its_group(self, dataset):
+        """A model of the group goes into use, and a later snapshot gets a challenger."""
+        group = self.stored(dataset).group_name
+        query = f"?{urlencode({'group': group})}"
+        members = [
+            each["id"] for each in self.owner.read("groups/status/", group=group)["snapshots"]
+        ]
+        if dataset not in members:
+            return
+        for each in members:
+            self.markers.lend(each)
+        asked = {"budget": 1e-9, "metric": "accuracy", "target": "label"}
+        model = self.post(f"groups/fit/{query}", asked)["fit"]
+        run_jobs("fit")
+        learned = FittedModel.objects.get(pk=model)
+        sources = [learned.dataset_id, *learned.earlier_sources.values_list("dataset", flat=True)]
+        self.post(f"fits/{model}/promote/", {"reason": self.markers.new_of_all("reason", sources)})
+        expect(self.owner.patch(f"groups/status/{query}", {"challengers": "promote"}), 200)
+        later = self.add_table(learned.dataset.visibility, group=group)
+        self.markers.lend(later)
+        assert {job.state for job in run_jobs("watch", "fit")} == {"done"}
+        assert self.stored(later).checks.exists()
 
     def act_retrain_and_pin(self, dataset):
         """A pinned model goes on knowing what was shared when it was trained."""
