@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from tests.harness.contributions import table_csv
 from tests.harness.fixtures import MODES
 from tests.harness.processes import wait_until
+from tests.harness.rare_events import payments
 from tests.portal.chromium import PHONE, admin_page, new_page
 from tests.server.months import QUICK, month
 
@@ -137,6 +138,43 @@ def test_a_challenger_is_promoted_with_one_button_and_undone_with_another(server
     expect(in_use).to_contain_text("up to february")
     press(page, f"Go back to {first.lower()}")
     expect(in_use.get_by_role("heading")).to_have_text(first)
+
+
+def test_from_rare_events_to_ranked_rows_with_reasons_and_a_threshold_for_a_cost(page):
+    drop(page, "Drop a table here", "payments.csv", payments(1500, 0).to_csv(index=False).encode())
+    page.get_by_label("Target").select_option("fraud")
+    press(page, "Get advice")
+    expect(page.get_by_text("Start with")).to_be_visible()
+    page.get_by_role("link", name="Build a model").first.click()
+    page.get_by_label("Budget").fill("3")
+    press(page, "Build the model")
+
+    follow(page, "Threshold and lift")
+    expect(page.get_by_role("region", name="Lift by decile").get_by_role("row")).to_have_count(11)
+    page.get_by_label("Cost of a false alarm").fill("5")
+    page.get_by_label("Cost of a miss").fill("95")
+    press(page, "Find the threshold")
+    expect(page.get_by_text("cost for each row")).to_be_visible()
+    threshold = float(page.locator("#expected [name=threshold]").input_value())
+    press(page, "Save this threshold")
+    expect(page.get_by_text("The model uses this threshold")).to_be_visible()
+
+    page.get_by_role("navigation", name="This model").get_by_role("link").first.click()
+    page.get_by_text("Add reasons or other columns").click()
+    page.get_by_label("top three reasons").check()
+    new = payments(60, 1).drop(columns="fraud")
+    drop(page, "Drop new rows here", "new.csv", new.to_csv(index=False).encode())
+    with page.expect_download() as download:
+        follow(page, "Predictions for new.csv")
+    found = pd.read_csv(download.value.path())
+    assert (found.fraud == "yes").equals(found["probability of yes"] > threshold)
+
+    follow(page, "Top rows and reasons")
+    first = found.loc[found["probability of yes"].idxmax()]
+    top_rows = page.get_by_role("region", name="Top rows").get_by_role("row")
+    expect(top_rows.nth(1)).to_contain_text(first.payment_id)
+    assert first["reason 1"] == "risk"
+    expect(page.locator("#reasons").get_by_role("row").nth(1)).to_contain_text("risk")
 
 
 def test_logging_in_through_the_provider(server):
