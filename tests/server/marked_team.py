@@ -217,7 +217,10 @@ class MarkedTeam:
         for each in members:
             self.markers.lend(each)
         asked = {"budget": 1e-9, "metric": "accuracy", "target": "label"}
-        model = self.post(f"groups/fit/{query}", asked)["fit"]
+        reply = self.owner.post(f"groups/fit/{query}", asked)
+        if "No snapshot" in reply.text:  # only the teammate's profile is shared
+            return
+        model = expect(reply, 202)["fit"]
         run_jobs("fit")
         learned = FittedModel.objects.get(pk=model)
         sources = [learned.dataset_id, *learned.earlier_sources.values_list("dataset", flat=True)]

@@ -30,6 +30,8 @@ from tests.server.months import (
     work,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def january(owner):
