@@ -1,5 +1,6 @@
 """What a worker does to build a model."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import asdict, replace
 
@@ -29,6 +30,8 @@ from ranking.results.result import Result
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.tasks import Task
 
+logger = logging.getLogger(__name__)
+
 _REPORT_SECONDS = 1
 
 
@@ -50,7 +53,10 @@ def build(attempt: Attempt, fitted: FittedModel) -> None:
             raise InputError("The dataset was corrected meanwhile. Build the model again.")
         fitted.save()
         if results := _new(results, dataset):
-            store(fitted.owner, results, source=Source.FIT)
+            try:
+                store(fitted.owner, results, source=Source.FIT)
+            except InputError:  # the model is worth more than its scores
+                logger.warning("The scores of model %d were refused.", fitted.pk, exc_info=True)
         audit.record(fitted.owner, Action.MODEL_FITTED, fitted, dataset_id=dataset.pk)
 
 

@@ -59,6 +59,8 @@ def estimate(
         half *= np.sqrt((1 + 1 / count) / (1 / count + 1 / max(count - 1, 1)))
     if not half > 0:
         half = _resampled_margin(score, len(output), value)
+    if value == metric.maximum:  # a few rows without a mistake are no certainty: the rule of three
+        half = max(half, 3 / len(output))
     least = -np.inf if metric.minimum is None else metric.minimum
     most = np.inf if metric.maximum is None else metric.maximum
     return Estimate(value, float(max(value - half, least)), float(min(value + half, most)), scores)

@@ -50,8 +50,12 @@ def choose_history(
     choices[HistoryChoice(start=probe.likeliest_break())] = _GRAVE
     for choice, (errors, share) in choices.items():
         if budget.spent < until or choice.start:
-            own, before = probe.losses(choice, of_all), np.concatenate(losses)
-            saved = before - np.concatenate(own)
+            own = probe.losses(choice, of_all)
+            # A fold that comes before a break can say nothing of it.
+            if not (telling := [n for n in range(len(own)) if own[n] is not of_all[n]]):
+                continue
+            before, after = (np.concatenate([each[n] for n in telling]) for each in (losses, own))
+            saved = before - after
             if saved.mean() > max(errors * saved.std() / len(saved) ** 0.5, share * before.mean()):
                 best, losses = choice, own
     if best.start == last:

@@ -83,7 +83,7 @@ def test_a_fold_with_no_positive_row_does_not_count_as_zero():
     frame = frame.assign(site=np.arange(300) // 30, y=np.arange(300) < 90)
     frame["a"] += 10 * frame.y
     report = fit(frame, "y", "f1", ["logistic-ridge"], group_column="site").predictor.report
-    assert report.score == 1
+    assert report.low < report.score == 1
 
 
 def claims(rows, seed):

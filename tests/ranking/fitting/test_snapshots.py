@@ -115,6 +115,12 @@ def test_only_what_follows_a_break_is_learned(after):
     assert (data.history.kind, data.history.rows) == ("break", (0,) * (5 - after) + (ROWS,) * after)
 
 
+def test_a_break_between_classes_is_found_in_the_newest_snapshot():
+    months = [month(n, slope=-1 if n < 3 else 1, rows=400) for n in range(4)]
+    data = read([frame.assign(y=frame.y > 0.5) for frame in months])
+    assert (data.history.kind, data.history.rows) == ("break", (0, 0, 0, 400))
+
+
 def test_history_gives_a_better_model_than_the_newest_snapshot_and_says_so(tmp_path):
     def loss(model):
         return model.evaluate(month(9, rows=2000)).score
