@@ -17,7 +17,7 @@ from ranking.runner.run import EVERY_ROW
 from ranking.runner.runner import Interrupted, Runner
 from ranking.runner.split_choice import with_split
 from ranking.tables import ReadOptions, Table, read_table
-from ranking.tables.split import Split
+from ranking.tables.split import SplitRule
 from ranking.vocabulary.errors import InputError
 
 _SHARE_DONE_AT = {"statistics": 0.0, "embedding": 0.1, "probes": 0.6}
@@ -30,7 +30,7 @@ class LocalTable:
         reading: Mapping[str, Any],
         progress: bool,
         name: str | None = None,
-        split: Split | None = None,
+        split: SplitRule | None = None,
     ) -> None:
         """A stored dataset has a `name` and a `split`, and its file is here only for the moment."""
         max_rows = EVERY_ROW if name else None

@@ -8,7 +8,7 @@ DJANGOS_OWN = {"Meta", "Command", "Migration"}
 # The client's public record of a thing has the name that the server gives the same thing.
 REPLIES = Path("autogrd/client/replies.py")
 MIRRORED = {"Dataset", "Evaluation", "Job", "Recipe", "Webhook"}
-TO_RENAME = {"Metric", "Split"}  # each is a Django model, and a class of `ranking`
+STORED = {"Metric"}  # the definition, which users' pickles name, and its Django model
 
 
 def test_no_class_name_is_defined_twice():
@@ -16,7 +16,7 @@ def test_no_class_name_is_defined_twice():
     for package in PACKAGES:
         for file in (ROOT / package).rglob("*.py"):
             path = file.relative_to(ROOT)
-            exempt = DJANGOS_OWN | TO_RENAME | (MIRRORED if path == REPLIES else set())
+            exempt = DJANGOS_OWN | STORED | (MIRRORED if path == REPLIES else set())
             for node in ast.walk(ast.parse(file.read_bytes())):
                 if isinstance(node, ast.ClassDef) and node.name not in exempt:
                     homes[node.name].append(str(path))

@@ -133,9 +133,9 @@ class DatasetResolver:
             options = stored["options"] | {"missing": tuple(stored["options"].get("missing", ()))}
             options["reader_version"] = (stored["layout"] or {}).get("reader_version", 1)
             from autogrd.local import LocalTable
-            from ranking.tables.split import Split
+            from ranking.tables.split import SplitRule
 
-            split = Split(*(stored["layout"] or {}).get("split") or ())
+            split = SplitRule(*(stored["layout"] or {}).get("split") or ())
             return LocalTable(file, options, self._progress, stored["file_name"], split)
 
     def secrets(self) -> dict[str, set[str]]:

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from autogrd.progress import Progress
 from ranking.advice.advise import advise
-from ranking.advice.prospects import Prospects
+from ranking.advice.search_prior import SearchPrior
 from ranking.fitting.assembly import FitOutcome, fit_model
 from ranking.fitting.budget import Budget
 from ranking.fitting.loss import advised_by
@@ -42,7 +42,7 @@ def fit_here(
         leads = tuple[str, ...]()
         if settings.question.method != DEFAULT_METHOD:  # it gives an order, and no expectations
             leads = advise(model, profile, settings.question).try_next
-        return PriorKnowledge(Prospects.of(model, profile), members=leads)
+        return PriorKnowledge(SearchPrior.of(model, profile), members=leads)
 
     def watch(stage: str, leaderboard: object) -> None:
         shown.update(min(round(budget.spent / budget.seconds, 2), 1), stage)

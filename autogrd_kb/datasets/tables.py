@@ -12,7 +12,7 @@ from autogrd_kb.datasets.models import Dataset
 from ranking.runner.run import EVERY_ROW
 from ranking.runner.split_choice import with_split
 from ranking.tables import Layout, ReadOptions, Table, read_table
-from ranking.tables.split import Split
+from ranking.tables.split import SplitRule
 from ranking.vocabulary.tasks import Task
 
 
@@ -36,9 +36,9 @@ def layout_of(dataset: Dataset) -> Layout | None:
     return Layout.from_json(dataset.layout) if dataset.layout else None
 
 
-def split_of(dataset: Dataset) -> Split:
+def split_of(dataset: Dataset) -> SplitRule:
     """As it was chosen when the dataset was added. Release 1.1 always shuffled."""
-    return Split(*dataset.layout.get("split") or ())
+    return SplitRule(*dataset.layout.get("split") or ())
 
 
 def read_file(file: File, name: str, options: ReadOptions) -> Table:

@@ -13,7 +13,7 @@ from autogrd_kb.evaluations.boards import boards_of, read_boards
 from autogrd_kb.evaluations.champions import history_of, title_holder
 from autogrd_kb.evaluations.models import Algorithm, Metric, StoredStanding
 from autogrd_kb.fits.models import FitState, FittedModel
-from ranking.advice.prospects import Prospects
+from ranking.advice.search_prior import SearchPrior
 from ranking.catalogue import configurations
 from ranking.fitting.loss import advised_by
 from ranking.fitting.prior_knowledge import PriorKnowledge, TeamRecipe
@@ -32,9 +32,9 @@ def knowledge_for(dataset: Dataset, metric: Metric) -> PriorKnowledge:
     kin = kin_of(profile, Dataset.objects.seen_with(dataset), dataset)
     # A model may be shared later, so it takes no settings from another dataset that is private.
     tables = [dataset, *(each.dataset for each in kin if each.dataset.is_shared)]
-    prospects = Prospects.of(starter_model(guide), profile)
+    prospects = SearchPrior.of(starter_model(guide), profile)
     if (row := Metric.objects.filter(name=guide.name).first()) and (served := advising_model(row)):
-        own = Prospects.of(served[1], profile, boards_of(dataset.pk, row), with_boards(kin, row))
+        own = SearchPrior.of(served[1], profile, boards_of(dataset.pk, row), with_boards(kin, row))
         catalogue = {entry.name for entry in configurations(guide.task)}
         # A team that left out the starter pack may have run too little of the catalogue.
         if 2 * len(catalogue.intersection(own.names)) >= len(

@@ -16,7 +16,7 @@ from autogrd.fitting import local
 from autogrd.fitting.model import Model
 from benchmarks.quality.holdout import LOSSES, Case
 from benchmarks.quality.holdout_models import model_without
-from ranking.advice.prospects import Prospects
+from ranking.advice.search_prior import SearchPrior
 from ranking.fitting.assembly import fit_model
 from ranking.fitting.budget import Budget
 from ranking.fitting.prior_knowledge import PriorKnowledge
@@ -56,7 +56,7 @@ class CpuClock:
 
 
 def advised(case: Case, table: Table, budget: Budget) -> PriorKnowledge:
-    return PriorKnowledge(Prospects.of(model_without(case), local.profile_within(table, budget)))
+    return PriorKnowledge(SearchPrior.of(model_without(case), local.profile_within(table, budget)))
 
 
 def measure(

@@ -10,7 +10,7 @@ from benchmarks.fitting.fits import Measured, advised, measure, stored
 from benchmarks.quality.holdout import Case, Outcome, mean_ratio, run_rival
 from benchmarks.quality.holdout_models import model_without
 from benchmarks.quality.sources import header, line
-from ranking.advice.prospects import Prospects
+from ranking.advice.search_prior import SearchPrior
 from ranking.fitting.budget import Budget
 from ranking.fitting.prior_knowledge import PriorKnowledge
 from ranking.profiles.profile import Profile
@@ -86,8 +86,8 @@ def _this_month(case: Case, label: str, members: tuple[str, ...]) -> Measured:
 class _FixedOrder:
     """The same expectations for every table of a task, whatever is scored. Only costs vary."""
 
-    usual: Prospects
-    sized: Prospects
+    usual: SearchPrior
+    sized: SearchPrior
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -105,6 +105,6 @@ class _FixedOrder:
 
 def _in_fixed_order(case: Case, table: Table, budget: Budget) -> PriorKnowledge:
     model, classes = model_without(case), len(table.classes)
-    usual = Prospects.of(model, Profile(case.task, 3000, 15, min(classes, 2)))
-    sized = Prospects.of(model, Profile(case.task, table.rows, table.features.shape[1], classes))
+    usual = SearchPrior.of(model, Profile(case.task, 3000, 15, min(classes, 2)))
+    sized = SearchPrior.of(model, Profile(case.task, table.rows, table.features.shape[1], classes))
     return PriorKnowledge(_FixedOrder(usual, sized))  # type: ignore[arg-type]

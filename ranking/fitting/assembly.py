@@ -11,7 +11,7 @@ from ranking.catalogue.packages import distribution_of
 from ranking.fitting import final_model
 from ranking.fitting.budget import Budget
 from ranking.fitting.diagnostics import diagnostics
-from ranking.fitting.intervals import Residuals
+from ranking.fitting.intervals import HeldOutErrors
 from ranking.fitting.leaderboard import leaderboard, results
 from ranking.fitting.mixture import Mixture
 from ranking.fitting.objective import Objective
@@ -29,7 +29,7 @@ from ranking.fitting.training_summary import TrainingSummary
 from ranking.results.result import Result
 from ranking.runner.fit_cache import FitCache
 from ranking.tables import Table
-from ranking.tables.split import Split
+from ranking.tables.split import SplitRule
 from ranking.vocabulary.errors import InputError
 
 Watch = Callable[[str, Callable[[], tuple[LeaderboardRow, ...]]], None]
@@ -66,7 +66,7 @@ def fit_model(
         watch(stage, lambda: leaderboard(search, {}))
 
     table, objective = training.table, training.objective(settings)
-    is_cautious = (table.layout.split or Split()).is_cautious
+    is_cautious = (table.layout.split or SplitRule()).is_cautious
     plan = Plan.of(training, knowledge(objective), settings, objective.loss)
     # The folds share the cores between them, and BLAS threads would change the rounding.
     with threadpool_limits(1, "blas"), warnings.catch_warnings(action="ignore"):
@@ -99,7 +99,9 @@ def fit_model(
         recipes={each.name: recipe_to_json(each.recipe) for each in members if each.is_teams},
     )
     if not table.classes:
-        predictor.residuals = Residuals.of(table, usual.out_of_fold, found if is_cautious else None)
+        predictor.residuals = HeldOutErrors.of(
+            table, usual.out_of_fold, found if is_cautious else None
+        )
     return FitOutcome(predictor, lambda: list(results(promised.search, mixture.shares)))
 
 
@@ -144,7 +146,7 @@ def _report(
 
 
 def _scored_on(table: Table) -> str:
-    layout, split = table.layout, table.layout.split or Split()
+    layout, split = table.layout, table.layout.split or SplitRule()
     if split.kind == "snapshot":
         return "the next snapshot"
     if layout.time_column or split.goes_forward:

@@ -48,7 +48,7 @@ class ModelComparison:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcomes:
+class ScoredRows:
     """What a model said of some rows, beside what was true."""
 
     truth: np.ndarray
@@ -77,7 +77,7 @@ class Outcomes:
 def evaluate(model: Predictor, rows: LabelledRows, metric: Any = None) -> ModelScore:
     """`metric` is a name or a scorer. Only the model's own metric has a promise that can hold."""
     objective, report = model.objective_for(metric), model.report
-    found, name = Outcomes.of(model, rows), objective.metric.name
+    found, name = ScoredRows.of(model, rows), objective.metric.name
     score, notes = _finite(found.score(objective)), rows.notes
     low = high = holds = None
     if score is None:
@@ -120,7 +120,7 @@ def compare_models(
         first_rows.positions, second_rows.positions, return_indices=True
     )
     objective, rows = first.objective_for(metric), first_rows.take(ours)
-    one, other = Outcomes.of(first, rows), Outcomes.of(second, second_rows.take(theirs))
+    one, other = ScoredRows.of(first, rows), ScoredRows.of(second, second_rows.take(theirs))
     output, decided = other.output, other.decided
     if classes := first.report.classes:  # the second's may be in another order, or be others
         same = np.array([[label == own for own in classes] for label in second.report.classes])
@@ -141,7 +141,7 @@ def compare_models(
     return ModelComparison(name, len(ours), *scores, _finite(gain(slice(None))), *bounds)
 
 
-def _score_interval(found: Outcomes, objective: Objective, groups: np.ndarray | None) -> Bounds:
+def _score_interval(found: ScoredRows, objective: Objective, groups: np.ndarray | None) -> Bounds:
     count = len(found.truth)
     if objective.metric.name == "accuracy" and groups is None and found.weights is None:
         # A bootstrap would claim certainty of a few rows that are all right.
@@ -175,7 +175,7 @@ def _resamples(groups: np.ndarray, size: int) -> Iterator[np.ndarray]:
         yield order[offsets + np.arange(len(offsets))]
 
 
-def _holds(model: Predictor, objective: Objective, found: Outcomes, best: float | None) -> bool:
+def _holds(model: Predictor, objective: Objective, found: ScoredRows, best: float | None) -> bool:
     """False only if the score is worse than promised by more than chance explains."""
     report, sign = model.report, objective.sign
     promised = [each for each in (report.score, report.low, report.high) if each is not None]
@@ -185,7 +185,7 @@ def _holds(model: Predictor, objective: Objective, found: Outcomes, best: float 
     if model.out_of_fold is None or len(found.truth) > _RESAMPLED_ROWS:
         return False
     # A few rows cannot show their own spread. Samples of as many out-of-fold predictions do.
-    known = Outcomes.out_of_fold(model)
+    known = ScoredRows.out_of_fold(model)
     samples = _resamples(np.arange(len(known.truth)), len(found.truth))
     scores = sign * np.array([known.score(objective, rows) for rows in samples])
     scores = scores[np.isfinite(scores)]
@@ -193,14 +193,14 @@ def _holds(model: Predictor, objective: Objective, found: Outcomes, best: float 
 
 
 def _constant_guess(
-    model: Predictor, objective: Objective, rows: LabelledRows, found: Outcomes
-) -> Outcomes:
+    model: Predictor, objective: Objective, rows: LabelledRows, found: ScoredRows
+) -> ScoredRows:
     """Learned from the training rows, or for a file of release 1.1 from the scored rows."""
     report = model.report
     if model.training and (objective.metric.name == report.metric or report.exposure):
         guess = model.training.constant
     else:
-        known = Outcomes.out_of_fold(model) if model.out_of_fold else found
+        known = ScoredRows.out_of_fold(model) if model.out_of_fold else found
         guess = objective.constant(known.truth, known.weights, len(report.classes))
     output = np.broadcast_to(guess[0], found.output.shape)
     if report.exposure:
@@ -208,7 +208,7 @@ def _constant_guess(
     return replace(found, output=output, decided=np.full_like(found.decided, guess[1]))
 
 
-def _usual_metrics(found: Outcomes) -> dict[str, float]:
+def _usual_metrics(found: ScoredRows) -> dict[str, float]:
     if found.output.ndim == 1:
         return regression_scores(found.truth, found.output, found.weights)
     with np.errstate(all="ignore"):

@@ -30,7 +30,7 @@ _BOOSTER = {
 
 
 @dataclass(frozen=True, eq=False)
-class Residuals:
+class HeldOutErrors:
     """Held-out training rows and their errors. They stay in memory, and are never saved."""
 
     features: pd.DataFrame
@@ -57,7 +57,7 @@ class Intervals:
     limits: tuple[float, float]  # that the target cannot pass
 
     @classmethod
-    def calibrate(cls, found: Residuals) -> Self:
+    def calibrate(cls, found: HeldOutErrors) -> Self:
         errors = np.abs(found.truth - found.predicted)
         sizes, encoder, boosters = np.ones(len(errors)), None, list[Any]()
         if len(errors) >= 200 and (usual := errors.mean()) > 0:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ranking.advice.prospects import Prospects
+from ranking.advice.search_prior import SearchPrior
 from ranking.catalogue import configurations
 from ranking.fitting.candidates import guessed_seconds, last_resorts, offered, whole_fits
 from ranking.fitting.loss import Loss
@@ -32,7 +32,7 @@ _FREE_SECONDS = 0.3
 
 @dataclass(frozen=True)
 class Plan:
-    prospects: Prospects | None  # None: the candidates are simply tried in order
+    prospects: SearchPrior | None  # None: the candidates are simply tried in order
     candidates: Mapping[str, Candidate]
     last_resorts: Sequence[Candidate]
     usual_seconds: float  # what a booster costs on this table: the unit of effort

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ranking.fitting.few_rows import FEW_ROWS, for_few_rows
 from ranking.fitting.importance import HeldOutSample
-from ranking.fitting.intervals import Intervals, Residuals, check_coverage
+from ranking.fitting.intervals import HeldOutErrors, Intervals, check_coverage
 from ranking.fitting.labelled_rows import LabelledRows, read_labelled_rows
 from ranking.fitting.objective import Objective, decide, objective_for
 from ranking.fitting.report import FitReport
@@ -41,7 +41,7 @@ class Predictor:
     training: TrainingSummary | None = None  # a file of format 1 has none
     objective: Objective | None = None  # the fit's own. A loaded model builds it again
     intervals: Intervals | None = None
-    residuals: Residuals | None = None  # until the intervals have been calibrated
+    residuals: HeldOutErrors | None = None  # until the intervals have been calibrated
     recipes: dict[str, Any] = field(default_factory=dict)  # the team's among the members, as JSON
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ranking.advice.prospects import Prospects
+from ranking.advice.search_prior import SearchPrior
 from ranking.catalogue.custom.codec import recipe_from_json, recipe_to_json
 from ranking.catalogue.recipe import Recipe
 
@@ -21,7 +21,7 @@ class TeamRecipe:
 
 @dataclass(frozen=True)
 class PriorKnowledge:
-    prospects: Prospects | None  # in the metric that `advised_by` names. None: try only `members`
+    prospects: SearchPrior | None  # in the metric that `advised_by` names. None: try only `members`
     recipes: tuple[TeamRecipe, ...] = ()
     members: tuple[str, ...] = ()  # of the last blend for this table or a relative, by weight
 
@@ -34,7 +34,7 @@ class PriorKnowledge:
     def from_json(cls, sent: Mapping[str, Any]) -> Self:
         recipes = (each | {"recipe": recipe_from_json(each["recipe"])} for each in sent["recipes"])
         return cls(
-            Prospects.from_json(sent["prospects"]),
+            SearchPrior.from_json(sent["prospects"]),
             tuple(TeamRecipe(**each) for each in recipes),
             tuple(sent["members"]),
         )

@@ -14,7 +14,7 @@ from ranking.fitting.settings import FitSettings
 from ranking.fitting.training_data import TrainingData, checked_exposure, row_ids
 from ranking.runner.split_choice import with_split
 from ranking.tables import ReadOptions, Table
-from ranking.tables.split import Split
+from ranking.tables.split import SplitRule
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.tasks import Task
 from ranking.vocabulary.words import listed
@@ -68,7 +68,7 @@ def _training_data(
     if layout.rows and index.name is None:
         raise InputError(f"The rows lack {layout.rows.column!r}, which the folds go by. Add it.")
     features = rows.features if index.name else rows.features.reset_index(drop=True)
-    split = layout.split or Split()
+    split = layout.split or SplitRule()
     table = Table(
         features,
         rows.truth,

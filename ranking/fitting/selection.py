@@ -12,7 +12,7 @@ from ranking.fitting.scores import Estimate, estimate
 from ranking.fitting.search import Search
 from ranking.runner.out_of_fold import OutOfFold
 from ranking.tables import Table
-from ranking.tables.split import Split
+from ranking.tables.split import SplitRule
 from ranking.vocabulary.errors import InputError
 
 _CLEAR_WIN = 0.01  # of the loss, for a member that makes the model's file need another library
@@ -40,7 +40,7 @@ class Validated:
 def to_learn_from(table: Table) -> Table:
     """Under a cautious split the model is still chosen for the entities and dates that it knows."""
     if (split := table.layout.split) and split.is_cautious:
-        return replace(table, layout=replace(table.layout, split=Split(copies=split.copies)))
+        return replace(table, layout=replace(table.layout, split=SplitRule(copies=split.copies)))
     return table
 
 

@@ -21,7 +21,7 @@ import pandas as pd
 from boltons.fileutils import atomic_save
 
 from ranking.catalogue.custom import parts
-from ranking.catalogue.custom.names import OWN
+from ranking.catalogue.custom.names import OWN_CLASSES
 from ranking.catalogue.packages import distribution_of, version_of
 from ranking.catalogue.parts import features, rich
 from ranking.fitting import blend
@@ -215,7 +215,7 @@ def _loaded(entries: Mapping[str, bytes]) -> Any:
 
 def _home_of(name: str) -> str:
     """Where one of our classes or functions is today. An extra is imported only for its own."""
-    if part := OWN.get(f"{OURS}.{name}"):
+    if part := OWN_CLASSES.get(f"{OURS}.{name}"):
         return part.module
     for module in (blend, features, parts, rich):
         if getattr(getattr(module, name, None), "__module__", None) == module.__name__:

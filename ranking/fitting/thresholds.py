@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 from ranking.fitting.diagnostics import diagnostics
-from ranking.fitting.evaluation import Outcomes
+from ranking.fitting.evaluation import ScoredRows
 from ranking.fitting.labelled_rows import LabelledRows
 from ranking.fitting.mixture import HeldOut
 from ranking.fitting.predictor import Predictor
@@ -67,7 +67,7 @@ class TradeOff:
 
     def __init__(self, model: Predictor, rows: LabelledRows | None = None) -> None:
         _require_two_classes(model)
-        found = Outcomes.of(model, rows) if rows else Outcomes.out_of_fold(model)
+        found = ScoredRows.of(model, rows) if rows else ScoredRows.out_of_fold(model)
         weights = np.ones(len(found.truth)) if found.weights is None else found.weights
         # Ties are shuffled, or the file's order would show as lift.
         order = np.random.default_rng(0).permutation(np.flatnonzero(weights))
@@ -168,7 +168,7 @@ def set_threshold(model: Predictor, threshold: Any) -> None:
 def _rescored(model: Predictor) -> dict[str, Any]:
     """The fields of the report that depend on the threshold."""
     try:
-        objective, found = model.objective_for(), Outcomes.out_of_fold(model)
+        objective, found = model.objective_for(), ScoredRows.out_of_fold(model)
     except InputError:  # a file of release 1.1, or a scorer that could not be saved
         return {"notes": tuple(dict.fromkeys([*model.report.notes, _STALE]))}
     changed = diagnostics(found.truth, found.output, found.decided)

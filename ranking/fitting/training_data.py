@@ -23,7 +23,7 @@ from ranking.runner.run import EVERY_ROW
 from ranking.runner.split_choice import with_split
 from ranking.tables import ReadOptions, Table, read_table
 from ranking.tables.columns.names import find_column
-from ranking.tables.split import Split
+from ranking.tables.split import SplitRule
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.metrics import metric_key
 from ranking.vocabulary.tasks import Task
@@ -84,7 +84,7 @@ def read_training_data(
     options: ReadOptions,
     settings: FitSettings,
     name: str | None = None,
-    split: Split | None = None,
+    split: SplitRule | None = None,
 ) -> TrainingData:
     """`source` is a frame or a file's path. `name` and `split` are those of a stored dataset."""
     table = read_whole_table(source, options, settings, name)

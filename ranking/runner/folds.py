@@ -10,7 +10,7 @@ import pandas as pd
 from ranking.runner.dealing import FOLDS, SEED, Fold, deal_folds, forward_folds, sample_of
 from ranking.runner.run import PROTOCOL
 from ranking.tables.cells.parser import as_floats
-from ranking.tables.split import Split
+from ranking.tables.split import SplitRule
 from ranking.tables.table import Table
 from ranking.vocabulary.errors import InputError
 
@@ -67,7 +67,7 @@ class Splitter:
 
 def protocol_of(table: Table) -> str:
     """Scores share a protocol only if they share their folds."""
-    split = table.layout.split or Split()
+    split = table.layout.split or SplitRule()
     name = PROTOCOL if table.rows <= SMALL_TABLE else f"{PROTOCOL}{FOLDS}"
     if table.times is not None or split.goes_forward:
         return f"{name}-time"
@@ -78,7 +78,7 @@ def protocol_of(table: Table) -> str:
 
 def folds_of(table: Table, seed: int = 0, rows: int | None = None) -> Splitter:
     """The protocol's folds of a whole table. Another seed, or a sample, has a longer name."""
-    split, keyed = table.layout.split or Split(), table
+    split, keyed = table.layout.split or SplitRule(), table
     if split.goes_forward and table.times is None:
         keyed = replace(table, times=times_by(table, split.column))
     elif split.kind == "entity":

@@ -14,7 +14,7 @@ from ranking.catalogue.recipe import Recipe
 from ranking.runner.dealing import copy_groups, sample_of
 from ranking.runner.folds import Splitter, groups_by, times_by
 from ranking.tables import Table
-from ranking.tables.split import Split
+from ranking.tables.split import SplitRule
 
 _FEWEST_ROWS = 40
 _ORDERED = 0.9  # the rank correlation of a date with the order of the rows
@@ -35,34 +35,34 @@ _CLEARLY_WORSE = 0.1  # of the squared error or the log loss,
 _STANDARD_ERRORS = 2.5  # and by so many of these
 
 
-def with_split(table: Table, known: Split | None = None) -> Table:
+def with_split(table: Table, known: SplitRule | None = None) -> Table:
     """The table with its split settled: as the user asked, as `known`, or as its rows suggest."""
     split = table.layout.split or known or _chosen(table)
     if split.column not in ("", *table.features):  # it has since become the weights, say
-        split = Split(copies=split.copies)
+        split = SplitRule(copies=split.copies)
     table = replace(table, layout=replace(table.layout, split=split))
     if not split.copies:
         return table
     return replace(table, features=table.features.set_axis(copy_groups(table.features)))
 
 
-def _chosen(table: Table) -> Split:
+def _chosen(table: Table) -> SplitRule:
     layout = table.layout
     if layout.reader_version < 2 or layout.time_column or layout.group_column:
-        return Split()
+        return SplitRule()
     copies = has_copies(table)
     if len(table.target) < _FEWEST_ROWS:
-        return Split(copies=copies)
+        return SplitRule(copies=copies)
     dates = [name for name in event_dates(table) if table.features[name].nunique() >= 3]
     for name in dates:
         ranks = pd.Series(times_by(table, name)).rank()
         if abs(ranks.corr(pd.Series(range(len(ranks))))) >= _ORDERED:
-            return Split("time", name, copies)
-    candidates = [Split("entity", name, copies) for name in _identifiers(table)]
-    candidates += [Split("later", name, copies) for name in dates if name in layout.dates]
+            return SplitRule("time", name, copies)
+    candidates = [SplitRule("entity", name, copies) for name in _identifiers(table)]
+    candidates += [SplitRule("later", name, copies) for name in dates if name in layout.dates]
     gaps = {split: _gap(table, split) for split in candidates[:_MOST_CANDIDATES]}
     worst = max(gaps, key=gaps.__getitem__, default=None)
-    return worst if worst and gaps[worst] > _CLEARLY_WORSE else Split(copies=copies)
+    return worst if worst and gaps[worst] > _CLEARLY_WORSE else SplitRule(copies=copies)
 
 
 def has_copies(table: Table) -> bool:
@@ -121,7 +121,7 @@ def _are_codes(values: pd.Series) -> bool:
     return bool(values[:200].astype(str).str.fullmatch(_CODE).mean() > 0.9)
 
 
-def _gap(table: Table, split: Split) -> float:
+def _gap(table: Table, split: SplitRule) -> float:
     """How much worse a quick booster is without any rows of the held entities or period.
 
     Both boosters learn from equally many rows, and are scored on the same ones. 0 unless clear.
@@ -164,7 +164,7 @@ def _gap(table: Table, split: Split) -> float:
     return float(excess.mean() / max(better.mean(), 1e-3 * worse.mean())) if is_clear else 0.0
 
 
-def _probe(table: Table, split: Split) -> tuple[Table, Recipe]:
+def _probe(table: Table, split: SplitRule) -> tuple[Table, Recipe]:
     """Without text and with few classes, for speed, and with the identifier as a level."""
     features = table.features.drop(columns=list(table.layout.texts))
     if split.kind == "entity":

@@ -10,7 +10,7 @@ from ranking.tables.cells import parser
 from ranking.tables.cells.dates import AsDate
 from ranking.tables.cells.numbers import AsFlag, AsNumber, AsSeconds
 from ranking.tables.cells.spelling import AsCode, AsLevel, AsText, Spelling
-from ranking.tables.split import Split
+from ranking.tables.split import SplitRule
 from ranking.tables.summary import ColumnSummary, summarise
 from ranking.vocabulary.errors import InputError
 
@@ -42,7 +42,7 @@ class Layout:
     written_labels: tuple[tuple[str, str], ...] = ()
     summaries: Mapping[str, ColumnSummary] = field(default_factory=dict)  # of the features
     reader_version: int = 1
-    split: Split | None = None  # until it is chosen, folds are shuffled
+    split: SplitRule | None = None  # until it is chosen, folds are shuffled
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({"summaries": {}} | state)  # release 1.1 pickled none
@@ -105,7 +105,7 @@ class Layout:
         known: dict[str, Any]
         known = {f.name: _from_json(stored[f.name]) for f in fields(cls) if f.name in stored}
         known |= {key: dict(known.get(key, ())) for key in ("features", "summaries")}
-        known["split"] = (split := known.get("split")) and Split(*split)
+        known["split"] = (split := known.get("split")) and SplitRule(*split)
         return cls(**known)
 
     def _read_as(self, *kinds: type) -> tuple[str, ...]:

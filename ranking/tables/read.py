@@ -24,7 +24,7 @@ from ranking.tables.scan.census import Census, hashes
 from ranking.tables.scan.reservoir import Reservoir
 from ranking.tables.scan.rows import Rows
 from ranking.tables.scan.survey import Survey, survey
-from ranking.tables.split import Split, asked_split
+from ranking.tables.split import SplitRule, asked_split
 from ranking.tables.summary import summarise
 from ranking.tables.table import Column, ColumnType, Layout, ReadOptions, Table
 from ranking.vocabulary.errors import InputError
@@ -46,7 +46,7 @@ class Findings:
     target: Target | None
     time_column: str | None
     group_column: str | None
-    split: Split | None
+    split: SplitRule | None
     kept: Reservoir  # of the rows that have a target
     censuses: Mapping[str, Census]
     columns: tuple[Column, ...]

@@ -7,7 +7,7 @@ from ranking.vocabulary.errors import InputError
 SPLITS = ("auto", "random")
 
 
-class Split(NamedTuple):
+class SplitRule(NamedTuple):
     """`ranking.runner.split_choice` finds it. A stored dataset keeps its own, as its results do.
 
     "time": the rows are in the order of `column`, and folds go forward.
@@ -40,10 +40,10 @@ class Split(NamedTuple):
         return f"{why} {'Copies of a row share a fold.' * self.copies}".strip()
 
 
-def asked_split(asked: str | None, named_column: str | None) -> Split | None:
+def asked_split(asked: str | None, named_column: str | None) -> SplitRule | None:
     """None leaves the choice open."""
     if asked not in (None, *SPLITS):
         raise InputError(f"split is 'auto' or 'random', not {asked!r}.")
     if asked == "random" and named_column:
         raise InputError(f"A random split cannot go by {named_column!r}. Leave out one of the two.")
-    return Split() if asked == "random" else None
+    return SplitRule() if asked == "random" else None

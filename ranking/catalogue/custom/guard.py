@@ -129,7 +129,7 @@ def _check_search(search: Call, grids: list[Any], step: str) -> None:
 
 def _maker(name: Name, step: str) -> Any:
     """The class, or None if its package is absent: the machine that builds it checks again."""
-    if name in names.ASSEMBLERS or name in names.OWN.values():
+    if name in names.ASSEMBLERS or name in names.OWN_CLASSES.values():
         return build(name) if is_installed(name) else None
     package, path = package_of(name), dotted(name)
     if package not in trusted_packages():

@@ -11,7 +11,7 @@ numpy = Module("numpy")
 parts = Module("ranking.catalogue.custom.parts")
 
 # Stored as `autogrd.NAME`, wherever the class lives. A name that was released must stay.
-OWN = {f"autogrd.{part.name}": part for part in (*OWN_PARTS, parts.with_output)}
+OWN_CLASSES = {f"autogrd.{part.name}": part for part in (*OWN_PARTS, parts.with_output)}
 SELECTOR = compose.make_column_selector
 SLICE, MISSING = Name("builtins", "slice"), Name("pandas", "NA")
 # These only put their arguments together.
@@ -32,7 +32,7 @@ FEATURE_SCORES = tuple(
         *("mutual_info_classif", "mutual_info_regression"),
     )
 )
-_STORED = {part: text for text, part in OWN.items()}
+_STORED = {part: text for text, part in OWN_CLASSES.items()}
 
 
 def dotted(name: Name) -> str:
@@ -41,7 +41,7 @@ def dotted(name: Name) -> str:
 
 def named(text: str) -> Name:
     module, _, name = text.rpartition(".")
-    return OWN.get(text) or Name(module, name)
+    return OWN_CLASSES.get(text) or Name(module, name)
 
 
 def package_of(name: Name) -> str:

@@ -23,7 +23,7 @@ from ranking.runner.dealing import FOLDS
 from ranking.runner.folds import Splitter, times_by
 from ranking.runner.split_choice import event_dates, has_copies, with_split
 from ranking.tables import ReadOptions, Table
-from ranking.tables.split import Split
+from ranking.tables.split import SplitRule
 from ranking.vocabulary.errors import InputError
 
 BEFORE_A_BREAK = "It came before the break."
@@ -143,12 +143,12 @@ def _periods(first_seen: np.ndarray) -> np.ndarray:
 
 def _with_folds(table: Table, period: np.ndarray) -> Table:
     """Each of the last periods is a fold, which is scored by a model of those before it."""
-    if not period.max() or table.layout.split == Split():  # the user asked for shuffled folds
+    if not period.max() or table.layout.split == SplitRule():  # the user asked for shuffled folds
         return with_split(table)
     dates, copies = _date_column(table, period), has_copies(table)
     if dates and period.max() + 1 < _ENOUGH_PERIODS and table.features[dates].nunique() > FOLDS:
-        return with_split(table, Split("time", dates, copies))
-    table = with_split(table, Split("snapshot", copies=copies))
+        return with_split(table, SplitRule("time", dates, copies))
+    table = with_split(table, SplitRule("snapshot", copies=copies))
     return replace(table, times=period.clip(period.max() - FOLDS).astype(float))
 
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from ranking.advice.advise import advise
-from ranking.advice.prospects import Prospects
 from ranking.advice.relatives import Relative
+from ranking.advice.search_prior import SearchPrior
 from ranking.profiles.profile import Profile
 from ranking.vocabulary.tasks import Task
 from tests.ranking.worlds import FAMILIES, boards, profile
@@ -13,7 +13,7 @@ BARE = Profile(Task.CLASSIFICATION, 500, 10, 2)
 
 
 def test_prospects_agree_with_the_advice(model):
-    prospects, advice = Prospects.of(model, profile("bumpy")), advise(model, profile("bumpy"))
+    prospects, advice = SearchPrior.of(model, profile("bumpy")), advise(model, profile("bumpy"))
 
     assert tuple(prospects.order()[:2]) == advice.try_next[:2]
     for pick in advice.algorithms:
@@ -22,7 +22,7 @@ def test_prospects_agree_with_the_advice(model):
 
 
 def test_without_probes_two_scores_tell_what_to_try_next(model):
-    prospects = Prospects.of(model, BARE)
+    prospects = SearchPrior.of(model, BARE)
 
     flat = prospects.given({"lda-shrinkage": 0.88, "random-forest-calibrated": 0.74})
     bumpy = prospects.given({"lda-shrinkage": 0.72, "random-forest-calibrated": 0.88})
@@ -33,7 +33,7 @@ def test_without_probes_two_scores_tell_what_to_try_next(model):
 
 
 def test_one_score_or_a_new_name_is_taken_in(model):
-    prospects = Prospects.of(model, BARE)
+    prospects = SearchPrior.of(model, BARE)
 
     for scores in ({"knn-close": 0.6}, {"ours": 0.9}, {"ours": 0.9, "knn-close": 0.6}):
         assert set(prospects.given(scores).order()) == FAMILIES.keys() - scores.keys()
@@ -41,9 +41,9 @@ def test_one_score_or_a_new_name_is_taken_in(model):
 
 def test_prospects_survive_json_with_the_winner_on_a_relative(model):
     january = Relative("january", BARE, boards({"ours": 0.99, "xgboost-deep": 0.9}))
-    prospects = Prospects.of(model, profile("bumpy"), relatives=[january])
+    prospects = SearchPrior.of(model, profile("bumpy"), relatives=[january])
 
-    sent = Prospects.from_json(json.loads(json.dumps(prospects.to_json(), allow_nan=False)))
+    sent = SearchPrior.from_json(json.loads(json.dumps(prospects.to_json(), allow_nan=False)))
 
     assert sent.order()[:2] == ["ours", "xgboost-deep"]
     scores = {"ours": 0.8, "svm-rbf-soft": 0.85}

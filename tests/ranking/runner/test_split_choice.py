@@ -5,7 +5,7 @@ import pytest
 from ranking.runner.folds import folds_of
 from ranking.runner.split_choice import with_split
 from ranking.tables import Layout, ReadOptions, read_table
-from ranking.tables.split import Split
+from ranking.tables.split import SplitRule
 from ranking.vocabulary.errors import InputError
 
 DAYS = pd.date_range("2024-01-01", periods=600)
@@ -35,7 +35,7 @@ def test_rows_that_repeat_by_chance_are_no_copies(columns, values):
     hidden = random.normal(size=(800, 1))
     cells = (hidden + random.normal(size=(800, columns))).round().clip(0, values - 1)
     frame = pd.DataFrame(cells).add_prefix("x").assign(y=cells.sum(axis=1) > columns / 3)
-    assert frame.duplicated().sum() > 100 and settled(frame).layout.split == Split()
+    assert frame.duplicated().sum() > 100 and settled(frame).layout.split == SplitRule()
 
 
 @pytest.mark.parametrize("when", [DAYS, DAYS[::-1], DAYS.year * 100 + DAYS.month])
@@ -67,6 +67,6 @@ def test_the_user_and_a_stored_dataset_overrule_the_choice():
     frame = plain().assign(day=DAYS)
     assert folds_of(settled(frame, split="random")).protocol == "autogrd-cv"
     assert folds_of(settled(frame, reader_version=1)).protocol == "autogrd-cv"
-    assert with_split(read_table(frame, ReadOptions("y")), Split()).layout.split == Split()
+    assert with_split(read_table(frame, ReadOptions("y")), SplitRule()).layout.split == SplitRule()
     with pytest.raises(InputError, match="'auto' or 'random'"):
         settled(frame, split="time")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from unittest.mock import patch
 
 import pandas as pd
+from ranking.fitting.brief import Brief, TeamRecipe
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.feature_selection import SelectKBest, f_classif
 from sklearn.linear_model import LogisticRegression
@@ -17,7 +18,6 @@ from ranking.catalogue import configurations
 from ranking.catalogue.calls import Call
 from ranking.catalogue.custom.capture import capture
 from ranking.fitting import assembly, mixture
-from ranking.fitting.brief import Brief, TeamRecipe
 from ranking.fitting.budget import Budget
 from ranking.fitting.objective import objective_for
 from ranking.fitting.plan import Plan
@@ -72,7 +72,7 @@ def blend_of(names, target, metric, *, recipes=(), weights=None, **reading):
     data = local.read(frame, {"target": target, **reading}, weights)
     objective = objective_for(data.table.task, metric, data.table.labels)
     budget = Budget(3600, 1)
-    prospects = local.Prospects.of(
+    prospects = local.SearchPrior.of(
         local.starter_model(objective.guide), local.profile_within(data.table, Budget(1, 1))
     )
     with (

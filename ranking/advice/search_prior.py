@@ -21,7 +21,7 @@ _MASKS = ("credible", "proven", "tried")
 
 
 @dataclass(frozen=True, eq=False)
-class Prospects:
+class SearchPrior:
     metric: Metric
     constant: float | None  # the constant predictor's score
     outlook: RegretScenarios
