@@ -73,4 +73,4 @@ def _signature(model: Predictor) -> Any:
     ]
     example = model.blend.classes_ if model.report.classes else np.zeros(1)
     outputs = infer_signature(model_output=example).outputs
-    return ModelSignature(Schema(columns), outputs, ParamSchema(params))
+    return ModelSignature(Schema([*columns]), outputs, ParamSchema(params))

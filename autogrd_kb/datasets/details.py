@@ -47,7 +47,7 @@ class Details:
         return hashlib.sha256(ascii([*self.columns.values(), *self.tags]).encode()).hexdigest()
 
     def cleaned(self) -> "Details":
-        texts = {
+        texts: dict[str, Any] = {
             name: str(text).replace("\r\n", "\n").strip()
             for name, text in self.columns.items()
             if name != "as_of"

@@ -37,7 +37,7 @@ class Group:
             raise Http404("There is no such group.")
         # A team's group may happen to bear the name of a starter table.
         members = [each for each in members if not each.is_starter] or members
-        return cls(members[-1].group_name, members, visible, user and user.pk)
+        return cls(members[-1].group_name, members, visible, user.pk if user else None)
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:

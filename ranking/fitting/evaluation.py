@@ -127,9 +127,8 @@ def compare_models(
         if not same.any():
             raise InputError("The two models have no class in common, so they cannot be compared.")
         output = output @ same
-        decided = np.where(
-            same.any(axis=1)[decided], same.argmax(axis=1)[decided], output.argmax(1)
-        )
+        is_shared = same[decided].any(axis=1)
+        decided = np.where(is_shared, same[decided].argmax(axis=1), output.argmax(axis=1))
     other = replace(one, output=output, decided=decided)
 
     def gain(chosen: Any) -> float:

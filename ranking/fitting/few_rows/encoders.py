@@ -21,8 +21,8 @@ class UnpackedRows:
     """A typed frame's columns by kind. A missing level or text is None."""
 
     def __init__(self, frame: pd.DataFrame, kinds: Mapping[str, str]) -> None:
-        self.frame, cells = frame, frame.to_numpy(object)
-        cells = np.where(pd.isna(cells), None, cells)
+        self.frame, cells = frame, np.array(frame.to_numpy(object))
+        cells[pd.isna(cells)] = None
         columns = list(zip(frame.columns.tolist(), cells.T.tolist(), strict=True))
 
         def of_kind(kind: str) -> dict[str, list[Any]]:
