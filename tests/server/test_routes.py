@@ -16,6 +16,7 @@ from rest_framework.test import APIClient
 
 from autogrd_kb.accounts.people import invite
 from autogrd_kb.advice.models import TrainedModel
+from autogrd_kb.evaluations.built_ins import seed
 from autogrd_kb.evaluations.models import Algorithm, Metric
 from autogrd_kb.fits.models import FitState, FittedModel, Prediction
 from autogrd_kb.webhooks.models import Webhook
@@ -87,6 +88,7 @@ def records(owner, teammate, admin, taught, settings):
             "results file": lambda csv=csv: {"file": SimpleUploadedFile("results.csv", csv)},
         }
     run_jobs("train")
+    seed()  # predictions are scored in the metrics that were taken away to shorten the training
     shared = {
         "model": TrainedModel.objects.first().pk,
         "family": "svm",
