@@ -71,13 +71,12 @@ def _recipes(tables: list[Dataset], metric: Metric) -> tuple[TeamRecipe, ...]:
 
 
 def _near_the_top(tables: list[Dataset], metric: Metric) -> Iterator[Standing]:
-    """Under any protocol: first in the fit's own metric, and on the newest dataset."""
+    """In any metric and protocol: first in the fit's own metric, and on the newest dataset."""
     found = read_boards(StoredStanding.objects.filter(dataset__in=tables).exclude(value=None))
     for dataset, measure in sorted(found, key=lambda key: (key[1] != metric, -key[0])):
-        if measure == metric or (dataset, metric) not in found:
-            for board in found[dataset, measure].values():
-                behind = regrets(np.array([s.value for s in board], float), measure.definition)
-                yield from (s for s, regret in zip(board, behind, strict=True) if regret <= CLOSE)
+        for board in found[dataset, measure].values():
+            behind = regrets(np.array([s.value for s in board], float), measure.definition)
+            yield from (s for s, regret in zip(board, behind, strict=True) if regret <= CLOSE)
 
 
 def _last_members(tables: list[Dataset]) -> list[str]:
