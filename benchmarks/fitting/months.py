@@ -1,8 +1,7 @@
 """Dated tables cut into six snapshots: what five of them teach, and whether the promise holds."""
 
-import resource
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -69,13 +68,9 @@ def _fit_many(count: int) -> str:
         budget = Budget(20, 1, CpuClock())
         training = read_in_date_order(files, ReadOptions("y"), settings, budget)
         rows = fit_here(training, settings, budget, progress=False).predictor.report.rows
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10
+    # Not `getrusage`, whose peak is at least that of the parent.
+    peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 2**10
     return line([count, f"{budget.spent:.0f}", f"{peak:,.0f} MB", f"{rows:,} rows"])
-
-
-def promises(cases: Sequence[Case]) -> dict[str, list[Measured]]:
-    snapshots, _, stacked = zip(*map(_three_ways, cases), strict=True)
-    return {"dated, as one table": list(stacked), "dated, as five snapshots": list(snapshots)}
 
 
 def _three_ways(case: Case) -> tuple[Measured, Measured, Measured]:

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from benchmarks.fitting import months
 from benchmarks.fitting.fits import measure
 from benchmarks.fitting.targets import Cases
 from benchmarks.quality.holdout import Case, mean_ratio
@@ -25,7 +24,7 @@ def how_it_holds(drawn: Cases) -> Iterator[str]:
             f"{kind}, shuffled": [measure(c, "advised") for c in drawn[kind]]
             for kind in ("working", "small")
         },
-        **months.promises(drawn["dated"]),
+        "in date order": [measure(case, "stacked") for case in drawn["dated"]],
         "small, each row twice": [measure(_repeated(c, "twice"), "advised") for c in few],
         "small, three rows for each customer": [
             measure(_repeated(c, "ids"), "advised") for c in few

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from math import exp
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -47,16 +49,23 @@ def estimate(
     scores = spread = tuple(map(score, folds))
     lacks_a_class = output.shape[1:] == (2,) and not all(np.ptp(held.truth[f]) for f in folds)
     metric, count, is_forecast = objective.metric, len(folds), forecast and held.is_forward
-    value = float(np.average(scores, weights=(2.0 if is_forecast else 1) ** np.arange(count)))
+    recency = (2.0 if is_forecast else 1.0) ** np.arange(count)
+    value = float(np.average(scores, weights=recency))
     if not np.isfinite(value) or (lacks_a_class and metric.name not in _MEANS_OF_ROWS):
         if not np.isfinite(value := score(np.arange(len(output)))):
             return Estimate()
         # The jackknife's pseudo-values stand in for the folds' scores.
         scores, spread = (), tuple(count * value - (count - 1) * score(~f) for f in folds)
     half = (count >= _FEWEST_FOLDS and margin(spread)) or 0.0
-    if is_forecast:
-        # The next period is one more draw, and not the mean of many: t·s·√(1 + 1/k).
-        half *= np.sqrt((1 + 1 / count) / (1 / count + 1 / max(count - 1, 1)))
+    if is_forecast and half > 0:
+        # The next period is one more draw, and not the mean of many. A loss varies by a factor.
+        is_loss = metric.minimum == 0 and metric.maximum is None and min(scores, default=0) > 0
+        deviation = np.sqrt(np.cov(np.log(spread) if is_loss else spread, aweights=recency))
+        half = float(
+            NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * deviation * np.sqrt(1 + 1 / count)
+        )
+        if is_loss:
+            return Estimate(value, value / exp(half), value * exp(half), scores)
     if not half > 0:
         half = _resampled_margin(score, len(output), value)
     if value == metric.maximum:  # a few rows without a mistake are no certainty: the rule of three

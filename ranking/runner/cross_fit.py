@@ -15,6 +15,7 @@ from ranking.catalogue.calls import build
 from ranking.catalogue.columns import Columns
 from ranking.catalogue.parts.weights import weight_keywords
 from ranking.catalogue.recipe import Recipe
+from ranking.runner.dealing import bagging_folds
 from ranking.runner.estimators import fitted_copy, output_of
 from ranking.runner.folds import Splitter
 from ranking.runner.out_of_fold import FoldFit, OutOfFold
@@ -39,7 +40,7 @@ class FoldData:
     weights: np.ndarray | None = None
     exposure: np.ndarray | None = None  # the target is then a rate, and the weights include this
     recency: np.ndarray | None = None  # further weights, for learning but not for scoring
-    _prepared: dict[tuple[Columns, int | None], Any] = field(default_factory=dict, init=False)
+    _prepared: dict[tuple[Columns, int | None, int], Any] = field(default_factory=dict, init=False)
 
     def stops_on_held_rows(self, recipe: Recipe) -> bool:
         """Only where the folds' models will be the model. Else it sets rows of its own aside."""
@@ -48,7 +49,7 @@ class FoldData:
     def fit(self, task: FoldTask, should_stop: Callable[[], bool] = bool) -> FoldFit:
         recipe, classes = task.recipe, len(self.table.classes)
         model = build(recipe.for_class_codes(self.table.classes).steps()[-1][1])
-        train, held = self._rows(task.fold)
+        train, stopping, held = self._rows(recipe, task.fold)
         with _thread_pools(recipe.packages).limit(limits=1, user_api="openmp"):
             encoder, learned, unseen, seconds = self._prepare(recipe, task.fold)
             start, more = time.thread_time(), dict[str, Any]()
@@ -57,6 +58,9 @@ class FoldData:
                 more["should_stop"] = should_stop
             if held is not None and self.stops_on_held_rows(recipe):
                 more["held"] = (unseen, *self._targets(held, model))
+            elif stopping is not None:
+                encoded = encoder.transform(self.table.features.iloc[stopping])
+                more["held"] = (encoded, *self._targets(stopping, model))
             model = fitted_copy(model, learned, *self._targets(train, model), **more)
             seconds, is_cut = seconds + time.thread_time() - start, bool(more) and should_stop()
             output = None if held is None else output_of(model, unseen, classes)
@@ -67,14 +71,26 @@ class FoldData:
 
     def output_after(self, rounds: int, fit: FoldFit, columns: Columns, fold: int) -> np.ndarray:
         """What a booster predicts for its held rows after so many rounds, or all that it ran."""
-        model, prepared = copy(fit.model), self._prepared.get((columns, fold))
+        model, prepared = copy(fit.model), self._prepared.get((columns, fold, fit.rows))
         model.rounds_ = min(rounds, max(len(model.curve_), model.rounds_))
         held = self.table.features.iloc[self.splitter.folds[fold][1]]
         unseen = prepared[2] if prepared else fit.encoder.transform(held)
         return output_of(model, unseen, len(self.table.classes))
 
-    def _rows(self, fold: int | None) -> tuple[np.ndarray, np.ndarray | None]:
-        return (self.splitter.every_row(), None) if fold is None else self.splitter.folds[fold]
+    def _rows(self, recipe: Recipe, fold: int | None) -> tuple[np.ndarray, Any, Any]:
+        """Those to learn from, those to stop on if they are others, and those to predict.
+
+        To score new entities, a booster is fitted just as each of a model's is. With a fifth of an
+        entity's rows set aside, it also learns what to say where it knows of no other.
+        """
+        if fold is None:
+            return self.splitter.every_row(), None, None
+        (train, held), split = self.splitter.folds[fold], self.table.layout.split
+        if not (recipe.abilities.early_stopping and split and split.kind == "entity"):
+            return train, None, held
+        index, target = self.table.features.index[train], self.table.target[train]
+        learning, stopping = bagging_folds(index, target, 0, None)[0]
+        return train[learning], train[stopping], held
 
     def _targets(self, rows: np.ndarray, model: Any) -> tuple[np.ndarray, np.ndarray | None]:
         weights = None if self.weights is None else self.weights[rows]
@@ -86,9 +102,9 @@ class FoldData:
 
     def _prepare(self, recipe: Recipe, fold: int | None) -> tuple[Any, Any, Any, float]:
         """Columns are prepared inside the fold: a target encoding must not see the held rows."""
-        if known := self._prepared.get((recipe.columns, fold)):
+        (train, _, held), features = self._rows(recipe, fold), self.table.features
+        if known := self._prepared.get(key := (recipe.columns, fold, len(train))):
             return known
-        (train, held), features = self._rows(fold), self.table.features
         encoder, start = build(recipe.steps()[0][1]), time.thread_time()
         learned = encoder.fit_transform(features.iloc[train], self.table.target[train])
         seconds = time.thread_time() - start
@@ -96,7 +112,7 @@ class FoldData:
         prepared = (encoder, learned, unseen, seconds)
         cells = learned.size + sum(each[1].size for each in list(self._prepared.values()))
         if cells <= _CACHE_CELLS:
-            self._prepared[recipe.columns, fold] = prepared
+            self._prepared[key] = prepared
         return prepared
 
 
