@@ -124,7 +124,7 @@ def test_a_record_that_is_pushed_to_the_next_page_is_listed_once(scripted, clien
 
 def test_a_delete_that_succeeded_behind_a_gateways_timeout_has_succeeded(scripted, client):
     gone = reply(404, {"detail": "There is no such dataset."})
-    scripted.script = [reply(504, b""), gone, gone]
+    scripted.script = [reply(200, {"id": 3}), reply(504, b""), gone, gone]
     client.delete_dataset(3)
     with pytest.raises(autogrd.NotFound):
         client.delete_dataset(3)

@@ -113,7 +113,7 @@ def test_the_commands_fit_and_then_print_a_line_for_each_row(command):
     assert list(printed[TARGET]) == list(autogrd.load("m").predict(new))
     assert "not a model" in str(command("predict", "old.csv", "new.csv").exception)
     assert "overwrite" in str(command(*fit, "old.csv").exception)
-    assert "absent" in str(command(*fit, "no/such/folder").exception)
+    assert "cannot be written" in str(command(*fit, "no/such/folder").exception)
 
 
 def test_the_estimators_work_in_a_pipeline_and_in_cross_validate():

@@ -38,11 +38,13 @@ def test_a_crash_has_that_shape_too_and_gives_nothing_away(owner, dataset, monke
 
 
 def lists():
-    """Every route that the schema says is paged, with the names of its parameters."""
+    """Every route that the schema says is paged and needs no query, with its parameters' names."""
     schema = SchemaGenerator().get_schema(public=True)
     for path, methods in schema["paths"].items():
-        if any(each["name"] == "page" for each in methods.get("get", {}).get("parameters", ())):
-            yield path.removeprefix(ROOT), [each["name"] for each in methods["get"]["parameters"]]
+        parameters = methods.get("get", {}).get("parameters", ())
+        needs_more = any(each.get("required") and each["in"] == "query" for each in parameters)
+        if any(each["name"] == "page" for each in parameters) and not needs_more:
+            yield path.removeprefix(ROOT), [each["name"] for each in parameters]
 
 
 def test_every_list_refuses_a_misspelt_filter_and_takes_those_that_it_documents(admin):

@@ -1,3 +1,4 @@
+import errno
 import io
 import json
 import pickle
@@ -76,7 +77,7 @@ def test_a_model_without_catboost_opens_where_that_is_not_installed(monkeypatch)
 def test_a_failed_save_leaves_the_earlier_file(churn, tmp_path, monkeypatch):
     def run_out_of_room(entries, file, compression):
         file.write(b"half")
-        raise OSError("No space left on device")
+        raise OSError(errno.ENOSPC, "No space left on device")
 
     (path := tmp_path / "model").write_bytes(b"earlier")
     monkeypatch.setattr(storage, "_zip", run_out_of_room)
