@@ -1,6 +1,10 @@
 """A fit on this machine, as `fit`, the estimators and the client all run it."""
 
+import signal
+import threading
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
 
 from autogrd.progress import Progress
 from ranking.advice.advise import advise
@@ -45,10 +49,32 @@ def fit_here(
         return PriorKnowledge(SearchPrior.of(model, profile), members=leads)
 
     def watch(stage: str, leaderboard: object) -> None:
+        planning.close()  # from here on, the search takes a Ctrl-C itself
         shown.update(min(round(budget.spent / budget.seconds, 2), 1), stage)
 
-    with Progress("Fitting", progress) as shown:
-        return fit_model(training, settings, knowledge, budget, watch)
+    with ExitStack() as planning:
+        planning.enter_context(_ctrl_c_noted_in(budget))
+        with Progress("Fitting", progress) as shown:
+            return fit_model(training, settings, knowledge, budget, watch)
+
+
+@contextmanager
+def _ctrl_c_noted_in(budget: Budget) -> Iterator[None]:
+    """A first Ctrl-C only uses the budget up, so that there is still a model. A second raises."""
+
+    def note(number: int, frame: object) -> None:
+        budget.is_interrupted = True
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    signal.signal(signal.SIGINT, note)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def profile_within(table: Table, budget: Budget) -> Profile:
@@ -69,11 +95,7 @@ def profile_within(table: Table, budget: Budget) -> Profile:
     until, pool = budget.spent + _PROFILE_SHARE * budget.left, ThreadPoolExecutor(1)
     profile = pool.submit(compute)
     pool.shutdown(wait=False)
-    try:
-        while not wait([profile], 0.05).done:
-            if budget.spent > until:
-                return bare
-    except KeyboardInterrupt:
-        budget.is_interrupted = True
-        return bare
+    while not wait([profile], 0.05).done:
+        if budget.is_interrupted or budget.spent > until:
+            return bare
     return profile.result()

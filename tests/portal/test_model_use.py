@@ -96,7 +96,7 @@ def test_the_form_takes_the_options_of_pricing(owner):
     assert FittedModel.objects.get().options == {"quantile": 0.9, "monotone": {"a": 1, "b": -1}}
     run_jobs("fit")
     assert "0.9 quantile. It never falls as a rises" in owner.read(page)
-    owner.post(f"{page}predict/", file=SimpleUploadedFile("new.csv", NEW), coverage="0.9")
+    owner.post(f"{page}predict/", file=SimpleUploadedFile("new.csv", NEW), coverage="0.8")
     run_jobs("predict")
     download = owner.get(links_on(owner.get(page))["Predictions for new.csv"]).getvalue()
     assert download.startswith(b"line,amount,amount low,amount high")
