@@ -84,8 +84,8 @@ def check_that_what_won_in_march_leads_in_april(told):
 
     expected = told["pipeline"].fit(X, y).predict_proba(X)
     exec(advice.code(), pasted := {"__name__": "pasted"})
-    for model in (champion.estimator().fit(X, y), advice.estimator().fit(X, y), pasted["model"]):
-        np.testing.assert_allclose(model.predict_proba(X), expected, atol=1e-6)
+    for model in (champion.estimator(), advice.estimator(), pasted["model"]):
+        np.testing.assert_allclose(model.fit(X, y).predict_proba(X), expected, atol=1e-6)
     assert list(told["model"].to_json()["history"]["rows"]) == [400, 400]
     assert told["model"].leaderboard.set_index("algorithm")["weight"]["billing-cycle"] >= 0.5
 
