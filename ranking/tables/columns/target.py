@@ -162,7 +162,7 @@ def _merge_notes(tally: pd.DataFrame) -> tuple[str, ...]:
     spellings = tally.dropna(subset="key").drop_duplicates("text").groupby("key").text.agg(list)
     return tuple(
         f"The labels {listed(texts)} are one value, and were read as one class."
-        for texts in spellings[spellings.map(len) > 1][:3]
+        for texts in spellings[spellings.map(len) > 1].head(3)
     )
 
 
