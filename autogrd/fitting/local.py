@@ -4,7 +4,7 @@ import signal
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 from autogrd.progress import Progress
 from ranking.advice.advise import advise
@@ -49,13 +49,10 @@ def fit_here(
         return PriorKnowledge(SearchPrior.of(model, profile), members=leads)
 
     def watch(stage: str, leaderboard: object) -> None:
-        planning.close()  # from here on, the search takes a Ctrl-C itself
         shown.update(min(round(budget.spent / budget.seconds, 2), 1), stage)
 
-    with ExitStack() as planning:
-        planning.enter_context(_ctrl_c_noted_in(budget))
-        with Progress("Fitting", progress) as shown:
-            return fit_model(training, settings, knowledge, budget, watch)
+    with _ctrl_c_noted_in(budget), Progress("Fitting", progress) as shown:
+        return fit_model(training, settings, knowledge, budget, watch)
 
 
 @contextmanager

@@ -9,11 +9,13 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import cache, partial
-from typing import Self
+from itertools import cycle
+from typing import Any, Self
 
 import numpy as np
 import psutil
 
+from ranking.catalogue.recipe import Recipe, build
 from ranking.fitting.budget import Budget
 from ranking.results.result import Status
 from ranking.runner.cross_fit import FoldData, FoldTask
@@ -38,17 +40,27 @@ class Executor:
         self._budget, self._on_wait = budget, on_wait
         self.size = max(1, min(budget.threads, FOLDS, _CELLS_AT_ONCE // cells))
         self._pool = ThreadPoolExecutor(self.size, "fit")
-        self._sandboxes: dict[int, Sandbox] = {}
+        self._sandboxes = [Sandbox() for _ in range(self.size)]
         # A child is sent each table once, without the columns that have been prepared here.
-        self._child_work = cache(lambda data: partial(_quietly, replace(data)))
+        self._child_work = cache(lambda data: partial(_in_child, replace(data)))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
-        for sandbox in list(self._sandboxes.values()):
+        for sandbox in self._sandboxes:
             sandbox.close()
+
+    def load(self, data: FoldData, recipe: Recipe, until: float, in_child: bool) -> None:
+        """Start the children and import the recipe's libraries. Raises `CallFailed`.
+
+        That takes seconds on a busy machine, which must not be mistaken for the recipe's own cost.
+        """
+        if in_child:
+            list(self._each(data, [recipe] * self.size, until, in_child))
+        else:
+            build(recipe.model)
 
     def run(
         self, data: FoldData, tasks: Sequence[FoldTask], until: float, in_child: bool
@@ -58,66 +70,75 @@ class Executor:
         Once `until` seconds of the budget are spent, a booster keeps the rounds that it has, and
         any other model is given up. Closing the iterator stops what is under way.
         """
-        closed, waiting, running = threading.Event(), deque(tasks), deque[Future[FoldFit]]()
         threads = self._budget.threads // min(self.size, len(tasks))
-        work = self._child_work(data) if in_child else None
+        return self._each(data, [replace(task, threads=threads) for task in tasks], until, in_child)
+
+    def _each(
+        self, data: FoldData, requests: Sequence[Any], until: float, in_child: bool
+    ) -> Generator[Any, None, None]:
+        closed, running = threading.Event(), deque[Future[Any]]()
 
         def should_stop() -> bool:
             return closed.is_set() or self._budget.is_interrupted or self._budget.spent > until
 
+        work = self._child_work(data) if in_child else None
         try:
-            while waiting or running:
-                while waiting and len(running) < self.size:
-                    task = replace(waiting.popleft(), threads=threads)
-                    running.append(self._pool.submit(self._fit, data, task, should_stop, work))
-                yield self._await(running.popleft(), until)
+            for request, sandbox in zip(requests, cycle(self._sandboxes)):
+                if work:
+                    call = partial(sandbox.call, work, request, self._limits())
+                else:
+                    call = partial(data.fit, request)
+                running.append(self._pool.submit(_reporting_failure, call, should_stop))
+                if len(running) == self.size:
+                    yield self._await(running[0], until)
+                    running.popleft()
+            for future in running:
+                yield self._await(future, until)
         finally:
             closed.set()
+            if in_child:  # a child stops at once, and its sandbox is then free for the next call
+                wait([future for future in running if not future.cancel()])
 
-    def _await(self, future: Future[FoldFit], until: float) -> FoldFit:
-        try:
-            while not wait([future], _POLL_SECONDS).done:
-                self._on_wait()
-                if self._budget.spent > until + _GRACE * self._budget.seconds:
-                    raise out_of_time()
-        except KeyboardInterrupt:
-            self._budget.is_interrupted = True
-            if not wait([future], _INTERRUPT_GRACE_SECONDS).done:
-                raise out_of_time() from None
+    def _limits(self) -> RunLimits:
+        memory = int(0.8 * psutil.virtual_memory().available / self.size)
+        return RunLimits(cpu_seconds=np.inf, memory_bytes=memory)
+
+    def _await(self, future: Future[Any], until: float) -> Any:
+        last_chance = until + _GRACE * self._budget.seconds
+        while not wait([future], _POLL_SECONDS).done:
+            self._on_wait()
+            if self._budget.is_interrupted:
+                last_chance = min(last_chance, self._budget.spent + _INTERRUPT_GRACE_SECONDS)
+            if self._budget.spent > last_chance:
+                raise out_of_time()
         return future.result()
-
-    def _fit(
-        self,
-        data: FoldData,
-        task: FoldTask,
-        should_stop: Callable[[], bool],
-        child_work: Callable[[FoldTask], FoldFit] | None,
-    ) -> FoldFit:
-        try:
-            if should_stop():
-                raise Stopped
-            if child_work is None:
-                return data.fit(task, should_stop)
-            memory = int(0.8 * psutil.virtual_memory().available / self.size)
-            sandbox = self._sandboxes.setdefault(threading.get_ident(), Sandbox())
-            limits = RunLimits(cpu_seconds=np.inf, memory_bytes=memory)
-            return sandbox.call(child_work, task, limits, should_stop)
-        except CallFailed:
-            raise
-        except Stopped:
-            raise out_of_time() from None
-        except Interrupted as error:
-            raise CallFailed(Status.FAILED, str(error)) from error
-        except Exception as error:
-            status = Status.OUT_OF_MEMORY if isinstance(error, MemoryError) else Status.FAILED
-            raise CallFailed(status, f"{type(error).__name__}: {error}"[:500]) from error
 
 
 def out_of_time() -> CallFailed:
     return CallFailed(Status.TIMEOUT, "There was no time to finish it.")
 
 
-def _quietly(data: FoldData, task: FoldTask) -> FoldFit:
-    """A team's estimator may print at every round."""
+def _reporting_failure(call: Callable[..., Any], should_stop: Callable[[], bool]) -> Any:
+    try:
+        if should_stop():
+            raise Stopped
+        return call(should_stop)
+    except CallFailed:
+        raise
+    except Stopped:
+        raise out_of_time() from None
+    except Interrupted as error:
+        raise CallFailed(Status.FAILED, str(error)) from error
+    except Exception as error:
+        status = Status.OUT_OF_MEMORY if isinstance(error, MemoryError) else Status.FAILED
+        raise CallFailed(status, f"{type(error).__name__}: {error}"[:500]) from error
+
+
+def _in_child(data: FoldData, request: FoldTask | Recipe) -> FoldFit | None:
+    """Fit a fold, or only import a recipe's libraries. A team's estimator may print a lot."""
     with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-        return data.fit(task)
+        if isinstance(request, FoldTask):
+            return data.fit(request)
+        for _, step in request.for_class_codes(data.table.classes).steps():
+            build(step)
+        return None

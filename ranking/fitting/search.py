@@ -7,7 +7,6 @@ from functools import partial
 
 import numpy as np
 
-from ranking.catalogue.calls import build
 from ranking.fitting.budget import Budget
 from ranking.fitting.executor import Executor, out_of_time
 from ranking.fitting.importance import MOST_ROWS
@@ -18,7 +17,7 @@ from ranking.fitting.report import DROPPED
 from ranking.fitting.schedule import Schedule
 from ranking.fitting.storage import obstacle_to_saving
 from ranking.fitting.training_data import TrainingData
-from ranking.fitting.trial import RUNNING, Candidate, SearchTrial
+from ranking.fitting.trial import Candidate, SearchTrial
 from ranking.results.result import Status
 from ranking.runner.cross_fit import FoldTask, cross_fit
 from ranking.runner.fit_cache import FitCache, data_key, fit_key, worth_keeping
@@ -77,14 +76,9 @@ class Search:
 
     def run(self, plan: Plan) -> None:
         """Afterwards at least one trial has finished."""
-        try:
-            while not self.budget.is_interrupted and (candidate := self._next(plan)):
-                may_drop = candidate.name not in plan.leads and len(self.finished) >= _NEVER_DROPPED
-                self._try(candidate, may_drop)
-        except KeyboardInterrupt:
-            self.budget.is_interrupted = True
-            if self.trials and self.trials[-1].status == RUNNING:
-                self._end_early(self.trials[-1], Status.TIMEOUT, "It was interrupted.")
+        while not self.budget.is_interrupted and (candidate := self._next(plan)):
+            may_drop = candidate.name not in plan.leads and len(self.finished) >= _NEVER_DROPPED
+            self._try(candidate, may_drop)
         for candidate in plan.last_resorts:
             if not self.finished:
                 self._resort_to(candidate)
@@ -126,8 +120,8 @@ class Search:
         candidate, folds = trial.candidate, len(self.data.splitter.folds)
         if may_drop and trial.fits:
             self._drop_if_hopeless(trial)
-        if not (in_child := candidate.needs_a_child):
-            build(candidate.recipe.model)  # or its library's import would be expected of every fold
+        in_child = candidate.needs_a_child
+        self.executor.load(self.data, candidate.recipe, self.schedule.deadline, in_child)
         is_first, start = not self.finished, self.budget.spent - trial.elapsed
         deadline = self.schedule.deadline_for(candidate)
         with closing(self.executor.run(self.data, tasks, deadline, in_child)) as fits:
@@ -138,9 +132,7 @@ class Search:
                 trial.elapsed, done = self.budget.spent - start, len(trial.fits)
                 if done < folds and may_drop:
                     self._drop_if_hopeless(trial)
-                # A child's first fold includes its start, and so says little of the rest.
-                is_timed = is_first or not in_child or done > self.executor.size
-                if is_timed and not self.schedule.can_go_on(trial, folds, deadline, is_first):
+                if not self.schedule.can_go_on(trial, folds, deadline, is_first):
                     raise out_of_time()
                 yield trial.fits[-1]
 

@@ -1,4 +1,5 @@
 import itertools
+import signal
 import threading
 import time
 
@@ -7,6 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import log_loss
 
+from autogrd.fitting.local import fit_here
 from ranking.catalogue import find_configuration
 from ranking.catalogue.calls import Module, build
 from ranking.catalogue.columns import Columns
@@ -15,6 +17,7 @@ from ranking.fitting.assembly import fit_model
 from ranking.fitting.budget import Budget
 from ranking.fitting.prior_knowledge import PriorKnowledge, TeamRecipe
 from ranking.fitting.settings import FitSettings
+from ranking.runner import sandbox
 from ranking.runner.cross_fit import FoldData
 from ranking.runner.fit_cache import FitCache
 from ranking.runner.runner import Runner
@@ -106,14 +109,21 @@ def test_a_member_that_fails_is_listed_and_the_rest_go_on(monkeypatch, error, st
     assert found["lda-shrinkage"].status == "ok"
 
 
-@pytest.mark.parametrize("during", LINEAR)
-def test_ctrl_c_gives_the_best_model_so_far(during):
-    def watch(stage, leaderboard):
-        if stage == during:
-            raise KeyboardInterrupt
+@pytest.mark.parametrize("during", ["the profile", *LINEAR, "blending"])
+def test_ctrl_c_at_any_stage_gives_the_best_model_so_far(monkeypatch, during):
+    def press_once(self, share, stage):
+        if stage == during and not budget.is_interrupted:
+            signal.raise_signal(signal.SIGINT)
 
-    outcome = fit(customers(100), "left", None, LINEAR, watch=watch)
-    assert [entry.algorithm for entry in outcome.predictor.report.members] == ["logistic-ridge"]
+    monkeypatch.setattr("autogrd.progress.Progress.update", press_once)
+    known = None if during == "the profile" else PriorKnowledge(None, members=tuple(LINEAR))
+    budget, before = Budget(60, 1, int), signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        outcome = fit_here(read(customers(100), "left"), FitSettings(), budget, False, known)
+    finally:
+        assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
+    scored = {name for name, entry in entries(outcome).items() if entry.status == "ok"}
+    assert scored == set(LINEAR if during == "blending" else LINEAR[:1])
     assert "interrupted" in outcome.predictor.report.notes[-1]
 
 
@@ -125,13 +135,11 @@ def test_ctrl_c_in_a_boosters_first_fold_keeps_the_rounds_so_far(monkeypatch):
         return real(data, task, should_stop)
 
     def watch(stage, leaderboard):
-        if started.is_set() and stage == "lightgbm-single":
-            raise KeyboardInterrupt
+        budget.is_interrupted = started.is_set()
 
-    real, started = FoldData.fit, threading.Event()
+    real, started, budget = FoldData.fit, threading.Event(), Budget(60, 1, int)
     monkeypatch.setattr(FoldData, "fit", until_interrupted)
-    monkeypatch.setattr("ranking.fitting.executor._INTERRUPT_GRACE_SECONDS", 600)
-    outcome = fit(customers(100), "left", None, ["lightgbm-averaged"], watch=watch)
+    outcome = fit(customers(100), "left", None, ["lightgbm-averaged"], watch=watch, budget=budget)
     assert [entry.algorithm for entry in outcome.predictor.report.members] == ["lightgbm-single"]
     assert outcome.results() == []
 
@@ -181,7 +189,7 @@ def test_a_slow_import_costs_no_folds(monkeypatch):
             now[0] = 40
         return build(call)
 
-    for module in ("fitting.search", "runner.cross_fit"):
+    for module in ("fitting.executor", "runner.cross_fit"):
         monkeypatch.setattr(f"ranking.{module}.build", importing)
     budget = Budget(100, 1, clock=lambda: now[0])
     outcome = fit(customers(100), "left", None, ["lda-shrinkage"], budget=budget)
@@ -255,6 +263,20 @@ def test_a_teams_recipe_gets_only_a_share_of_the_budget(monkeypatch):
     budget, recipes = Budget(100, 1, clock=lambda: now[0]), (TeamRecipe("slow", "linear", slow),)
     outcome = fit(customers(100), "spend", None, ["ridge-tuned"], recipes=recipes, budget=budget)
     assert entries(outcome)["slow"].status == "timeout" and budget.spent <= 25
+
+
+def test_a_childs_start_does_not_count_against_a_recipes_share(monkeypatch):
+    now, start = [0], sandbox._SandboxProcess
+
+    def slowly():
+        now[0] += 40
+        return start()
+
+    monkeypatch.setattr(sandbox, "_SandboxProcess", slowly)
+    quick = Recipe(Module("sklearn.linear_model").LinearRegression(), Columns.FILLED)
+    budget, recipes = Budget(100, 1, clock=lambda: now[0]), (TeamRecipe("ours", "linear", quick),)
+    outcome = fit(customers(100), "spend", None, ["tree-small"], recipes=recipes, budget=budget)
+    assert (entries(outcome)["ours"].status, budget.spent) == ("ok", 40)
 
 
 def test_a_catboost_with_a_list_among_its_settings_is_blended_and_its_code_runs(monkeypatch):
