@@ -10,13 +10,14 @@ _SCIKIT_LEARN = """
     fmin_l_bfgs_b friedman_mse from_dtype gamma gini hamming hard haversine highs highs-ds highs-ipm
     hinge huber identity inf infinity interior-point invscaling jaccard kd_tree knn l1 l2 laplacian
     lbfgs liblinear linear log log2 log_loss logistic loss lsqr mahalanobis manhattan mean median
-    minkowski modified_huber most_frequent nan nan_euclidean neg_log_loss neg_mean_absolute_error
-    neg_mean_squared_error neg_root_mean_squared_error newton-cg newton-cholesky no_interactions
-    none one_vs_one one_vs_rest optimal ovo ovr p pa1 pa2 pairwise passthrough perceptron poisson
-    poly polynomial precomputed prior pyfunc quantile r2 random rbf relu revised roc_auc
-    rogerstanimoto russellrao sag saga scale seuclidean sgd sigmoid simplex soft sokalmichener
-    sokalsneath sparse_cg sqeuclidean sqrt square squared_epsilon_insensitive squared_error
-    squared_hinge stratified svd tanh uniform warn yule zero
+    minkowski modified_huber most_frequent multinomial nan nan_euclidean neg_log_loss
+    neg_mean_absolute_error neg_mean_squared_error neg_root_mean_squared_error newton-cg
+    newton-cholesky no_interactions none one_vs_one one_vs_rest optimal ovo ovr p pa1 pa2 pairwise
+    passthrough perceptron poisson poly polynomial precomputed prior pyfunc quantile r2 random rbf
+    relu revised roc_auc rogerstanimoto russellrao sag saga samme scale seuclidean sgd sigmoid
+    simplex soft sokalmichener sokalsneath sparse_cg sqeuclidean sqrt square
+    squared_epsilon_insensitive squared_error squared_hinge stratified svd tanh uniform warn yule
+    zero
 """
 _XGBOOST = """
     binary multi reg count survival logitraw softmax softprob squarederror squaredlogerror

@@ -1,6 +1,7 @@
 """An estimator that was submitted comes back, as the champion, with the same predictions."""
 
 import json
+from importlib.metadata import version
 
 import numpy as np
 import pandas as pd
@@ -120,7 +121,14 @@ SCIKIT_LEARN = st.one_of(
         class_weight=["balanced", {0: 2, 1: 1}],
         max_iter=[3],
     ),
-    drawn(svm.SVC, svm.SVR, fixed={}, C=[1, 10.0], gamma=["auto", 1.0], kernel=["poly", "rbf"]),
+    drawn(
+        svm.SVC,
+        svm.SVR,
+        fixed={"max_iter": 500},  # a polynomial kernel takes minutes to converge on these columns
+        C=[1, 10.0],
+        gamma=["auto", 1.0],
+        kernel=["poly", "rbf"],
+    ),
     drawn(neighbors.KNeighborsRegressor, fixed={}, p=[1, 2.0], n_neighbors=[1, 7]),
     drawn(
         neural_network.MLPRegressor,
@@ -143,6 +151,8 @@ XGBOOST = drawn(
     monotone_constraints=[(1, -1, 0), "(0,1,1)", {"spend": -1}],
     interaction_constraints=["[[0, 1], [2]]", [["age", "spend"], ["rate"]]],
 )
+# Given two aliases of the rounds, LightGBM 4.5 obeys either, by the order of a set of strings.
+SECOND_ROUNDS = {} if version("lightgbm").startswith("4.5.") else {"num_boost_round": [6]}
 LIGHTGBM = drawn(
     *(LGBMClassifier, LGBMRegressor),
     fixed=FEW | {"n_jobs": 1, "verbose": -1, "subsample_freq": 1},
@@ -151,7 +161,7 @@ LIGHTGBM = drawn(
     l2_regularization=[30],
     eta=[0.5],
     num_iterations=[3],
-    num_boost_round=[6],
+    **SECOND_ROUNDS,
     min_data_in_leaf=[3],
     min_child_samples=[8],
     bagging_fraction=[1.0, 0.7],
