@@ -51,16 +51,18 @@ def fit_model(
     watch: Watch = lambda stage, leaderboard: None,
     cache: FitCache | None = None,
     approved: Mixture | None = None,
+    make_search: Callable[..., Search] = Search,
 ) -> FitOutcome:
     """The one way to fit: offline, in the client and on the server, which differ in `knowledge`.
 
     `watch` is told the stage many times a second, and may raise to give the fit up. A refit gives
-    the `approved` mixture, which is then not chosen again.
+    the `approved` mixture, which is then not chosen again. The server makes a `SharedSearch`.
     """
 
     def search_on(table: Table, rows: int | None) -> Search:
         data = replace(training, table=table)
-        return Search(data, objective, budget, int(settings.seed), tell, cache or FitCache(), rows)
+        seed, known_fits = int(settings.seed), cache or FitCache()
+        return make_search(data, objective, budget, seed, tell, known_fits, rows)
 
     def tell(search: Search, stage: str) -> None:
         watch(stage, lambda: leaderboard(search, {}))

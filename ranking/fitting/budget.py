@@ -40,6 +40,10 @@ class Budget:
     def left(self) -> float:
         return 0.0 if self.is_interrupted else self.seconds - self.spent
 
+    def advance_to(self, spent: float) -> None:
+        """Count the time that an earlier attempt took to come as far."""
+        self._start -= max(0.0, spent - self.spent)
+
 
 def _is_positive(value: Any, kind: Any) -> bool:
     return isinstance(value, kind) and 0 < value < math.inf

@@ -35,13 +35,18 @@ class Schedule:
         share = _RECIPE_SHARE if candidate.is_teams else 1
         return min(self.deadline, self.budget.spent + share * self.budget.seconds)
 
-    def can_afford(self, candidate: Candidate, finished: Collection[SearchTrial]) -> bool:
-        left = self.deadline - self.budget.spent
-        if not finished:  # a booster can stop at any round, and another can do with one fold
-            is_quick = candidate.seconds * self.share_of_rows < 2 * left
-            return left > 0 and (candidate.stops_early or is_quick)
+    def expected_seconds(self, candidate: Candidate, finished: Collection[SearchTrial]) -> float:
+        """The advice's figure, corrected by how the finished trials compared with theirs."""
+        if not finished:
+            return candidate.seconds * self.share_of_rows
         expected = sum(each.candidate.seconds for each in finished)
-        return candidate.seconds * sum(each.elapsed for each in finished) / expected < left
+        return candidate.seconds * sum(each.elapsed for each in finished) / expected
+
+    def can_afford(self, candidate: Candidate, finished: Collection[SearchTrial]) -> bool:
+        left, needed = self.deadline - self.budget.spent, self.expected_seconds(candidate, finished)
+        if not finished:  # a booster can stop at any round, and another can do with one fold
+            return left > 0 and (candidate.stops_early or needed < 2 * left)
+        return needed < left
 
     def can_go_on(self, trial: SearchTrial, folds: int, deadline: float, is_first: bool) -> bool:
         """Whether there is time for its other folds or, if it is the first, for its next ones."""
@@ -64,7 +69,9 @@ def affordable_rows(table: Table, budget: Budget) -> int:
     """How many such rows there is time for a booster to learn from."""
     width = max(10, table.features.shape[1] + _TEXT_CELLS * len(table.layout.texts))
     trees = len(table.classes) if len(table.classes) > 2 else 1
-    cells = _CELLS_A_SECOND * budget.left * budget.threads**0.5
+    # In tenths of the budget, so that a fit which is resumed comes to the same rows.
+    left = budget.seconds * round(budget.left / budget.seconds, 1)
+    cells = _CELLS_A_SECOND * left * budget.threads**0.5
     return max(_FEWEST_ROWS, round(int(cells / width / trees), -3))
 
 

@@ -84,20 +84,27 @@ class Search:
                 self._resort_to(candidate)
 
     def _next(self, plan: Plan) -> Candidate | None:
-        can_afford = partial(self.schedule.can_afford, finished=self.finished.values())
         wanted = plan.next(self.trials)
-        if wanted is None or can_afford(wanted):
+        if wanted is None or self._can_afford(wanted):
             return wanted
         self.is_bound = True
-        return plan.next(self.trials, can_afford)
+        return plan.next(self.trials, self._can_afford)
+
+    def _can_afford(self, candidate: Candidate) -> bool:
+        return self.schedule.can_afford(candidate, self.finished.values())
+
+    def _key_of(self, candidate: Candidate) -> str:
+        return fit_key(self._key, candidate.recipe)
 
     def _try(self, candidate: Candidate, may_drop: bool) -> None:
         self.announce(candidate.name)
-        key = fit_key(self._key, candidate.recipe)
+        key = self._key_of(candidate)
         known = self._cache.get(key)[: len(self.data.splitter.folds)]
-        self.trials.append(trial := SearchTrial(candidate, list(known)))
-        trial.elapsed = trial.seconds / self.executor.size
+        self.trials.append(trial := SearchTrial(candidate))
         try:
+            for fit in known:  # judged fold by fold too, so that the cache changes no decision
+                trial.elapsed += fit.seconds / self.executor.size
+                self._add(trial, fit, may_drop)
             race = partial(self._race, trial, may_drop)
             trial.out_of_fold = cross_fit(candidate.recipe, self.data, race, known)
         except ImportError as error:
@@ -118,8 +125,6 @@ class Search:
     def _race(self, trial: SearchTrial, may_drop: bool, tasks: list[FoldTask]) -> Iterator[FoldFit]:
         """Fit fold after fold, until it is done, hopeless or out of time."""
         candidate, folds = trial.candidate, len(self.data.splitter.folds)
-        if may_drop and trial.fits:
-            self._drop_if_hopeless(trial)
         in_child = candidate.needs_a_child
         self.executor.load(self.data, candidate.recipe, self.schedule.deadline, in_child)
         is_first, start = not self.finished, self.budget.spent - trial.elapsed
@@ -128,13 +133,16 @@ class Search:
             for fit in fits:
                 if fit.is_cut and (trial.fits or not is_first):
                     raise out_of_time()
-                trial.fits.append(self._to_keep(trial, fit))
-                trial.elapsed, done = self.budget.spent - start, len(trial.fits)
-                if done < folds and may_drop:
-                    self._drop_if_hopeless(trial)
+                trial.elapsed = self.budget.spent - start
+                self._add(trial, self._to_keep(trial, fit), may_drop)
                 if not self.schedule.can_go_on(trial, folds, deadline, is_first):
                     raise out_of_time()
                 yield trial.fits[-1]
+
+    def _add(self, trial: SearchTrial, fit: FoldFit, may_drop: bool) -> None:
+        trial.fits.append(fit)
+        if may_drop and len(trial.fits) < len(self.data.splitter.folds):
+            self._drop_if_hopeless(trial)
 
     def _to_keep(self, trial: SearchTrial, fit: FoldFit) -> FoldFit:
         is_untested = trial.candidate.is_teams and not trial.fits

@@ -42,7 +42,11 @@ def data_key(table: Table, splitter: Splitter, *weights: np.ndarray | None) -> s
 def fit_key(data: str, recipe: Recipe) -> str:
     """Equal for the same recipe on the same folds, in the same versions of its libraries."""
     versions = list(map(version_of, ("autogrd", *recipe.packages)))
-    return hashlib.sha256(repr((data, recipe.steps(), versions)).encode()).hexdigest()
+    return derived_key(data, recipe.steps(), versions)
+
+
+def derived_key(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
 def worth_keeping(recipe: Recipe, fits: Sequence[FoldFit]) -> tuple[FoldFit, ...]:
