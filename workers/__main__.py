@@ -4,6 +4,7 @@ import os
 import socket
 
 import click
+from threadpoolctl import threadpool_limits
 
 from ranking.runner.threads import THREADS_VARIABLE, thread_count
 
@@ -14,7 +15,8 @@ EVALUATION_NICENESS = 5
 @click.command()
 @click.argument("queue", type=click.Choice(["main", "evaluate"]), default="main")
 @click.option("--processes", type=click.IntRange(1), help="Jobs at a time; they share the cores.")
-def main(queue: str, processes: int | None) -> None:
+@click.option("--sweep", is_flag=True, help="Be the sweeper too, which saves a process.")
+def main(queue: str, processes: int | None, sweep: bool) -> None:
     """Run evaluations and fits (evaluate), or every other kind of job (main)."""
     cores = thread_count()
     if queue == "main":
@@ -25,12 +27,16 @@ def main(queue: str, processes: int | None) -> None:
         os.nice(EVALUATION_NICENESS)
 
     os.environ.update(dict.fromkeys((THREADS_VARIABLE, *POOL_VARIABLES), str(threads)))
+    threadpool_limits(threads)  # of the libraries that `serve` imported before it forked
     # The tracker frees a stopped pool's semaphores, and calls that a leak.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:semaphore_tracker")
     name = os.environ["AUTOGRD_WORKER"] = f"{queue}@{socket.gethostname()}:{os.getpid()}"
 
-    from workers.app import app  # libraries read the variables above as they are imported
+    # Libraries read the variables above as they are imported.
+    from workers.app import app, sweep_once_ready
 
+    if sweep:
+        sweep_once_ready()
     app.worker_main(
         [
             "--quiet",

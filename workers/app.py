@@ -4,7 +4,6 @@ import ctypes
 import gc
 import logging
 import os
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,10 +12,8 @@ from typing import Any
 
 import django
 import psutil
-from billiard import current_process
 from billiard.exceptions import TimeLimitExceeded, WorkerLostError
 from celery import shared_task, signals
-from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import close_old_connections, connection
 
@@ -26,14 +23,15 @@ django.setup()
 from autogrd_kb.jobs import execution, presence  # noqa: E402
 from autogrd_kb.jobs.broker import TASK_NAME, app  # noqa: E402
 from autogrd_kb.jobs.models import Job  # noqa: E402
-from autogrd_kb.jobs.registry import load_handlers  # noqa: E402
+from autogrd_kb.operations.preloading import FORKS, import_for_jobs, shared_with_forks  # noqa: E402
+from autogrd_kb.operations.sweeper import sweep_until  # noqa: E402
 from ranking.runner.threads import thread_count  # noqa: E402
 
 NAME = os.environ["AUTOGRD_WORKER"]  # QUEUE@MACHINE:PID, set by `python -m workers`
 QUEUE = NAME.partition("@")[0]
 # Evaluations are exempt: the runner limits each algorithm itself.
 TIME_LIMIT_HOURS = 2
-FORKS = sys.platform == "linux"
+START_METHOD = "fork" if FORKS else "spawn"
 HAND_BACK_SECONDS = 8  # then the jobs are left to the sweeper
 
 logger = logging.getLogger("autogrd_kb.workers")
@@ -41,10 +39,10 @@ logging.captureWarnings(True)
 
 app.conf.update(
     imports=[__name__],
-    # Forked processes share the libraries that this one imports. It must never run them: XGBoost
-    # hangs in the child of a process that has used OpenMP. macOS's own do not survive a fork.
-    worker_pool_start_method="fork" if FORKS else "spawn",
-    worker_proc_alive_timeout=600,  # covers compiling the kernels on a busy machine
+    # Forked processes share the libraries that this one imports. It must never fit a model:
+    # XGBoost hangs in the child of a process that has used OpenMP.
+    worker_pool_start_method=START_METHOD,
+    worker_proc_alive_timeout=600,  # covers loading the kernels on a busy machine
     worker_lost_wait=1,
     worker_prefetch_multiplier=1,
     worker_max_memory_per_child=2 << 20,  # kB; replaced after its job, to give memory back
@@ -75,18 +73,21 @@ def keep_the_servers_logging(**kwargs: Any) -> None:
 
 
 @signals.worker_init.connect
-def import_before_forking(**kwargs: Any) -> None:
-    if QUEUE == "main" and FORKS:
-        import_module("workers.warm_up")
-        load_handlers()
-        gc.freeze()  # or each process's collector would write to every shared page
+def get_ready_to_fork(**kwargs: Any) -> None:
+    if QUEUE != "main":
+        return
+    with shared_with_forks():
+        warm_up = import_module("workers.warm_up")
+        warm_up.compile_kernels(START_METHOD)
+        if FORKS:
+            import_for_jobs()
+            warm_up.load_kernels()
 
 
 @signals.worker_process_init.connect
 def get_ready(**kwargs: Any) -> None:
-    if QUEUE == "main":
-        import_module("workers.warm_up").warm_up(settings.DATA_DIR, current_process().index)
-        _give_memory_back()
+    if QUEUE == "main" and not FORKS:
+        import_module("workers.warm_up").load_kernels()
 
 
 _no_forks = threading.RLock()
@@ -133,6 +134,11 @@ def _attend() -> None:
 
 _stopping = threading.Event()
 _attendant = threading.Thread(target=_attend, name="presence", daemon=True)
+_sweeper = threading.Thread(target=sweep_until, args=[_stopping, _database], daemon=True)
+
+
+def sweep_once_ready() -> None:
+    signals.worker_ready.connect(lambda **kwargs: _sweeper.start(), weak=False)
 
 
 @signals.worker_ready.connect
@@ -150,6 +156,7 @@ def stop_at_once(**kwargs: Any) -> None:
             if "semaphore_tracker" not in str(process.cmdline()):  # it tidies up after us
                 process.kill()
     _stopping.set()
-    if _attendant.is_alive():
-        _attendant.join(HAND_BACK_SECONDS)
+    for thread, seconds in ((_attendant, HAND_BACK_SECONDS), (_sweeper, 2)):
+        if thread.is_alive():
+            thread.join(seconds)
     os._exit(0)

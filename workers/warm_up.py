@@ -1,32 +1,45 @@
-"""Import the science and compile its kernels, so that the first user's job waits for neither."""
+"""Have the kernels ready before the first job, without keeping the compiler's memory."""
 
-import fcntl
 import gc
-from pathlib import Path
+import multiprocessing
+import threading
+from collections.abc import Callable
+from multiprocessing.process import BaseProcess
+from typing import Any
 
 import numpy as np
 
-import ranking.profiles.compute  # noqa: F401  (likewise)
 from ranking.profiles.embedding.pipeline import embed
 from ranking.profiles.probes import trees
 from ranking.rankers.rules import learning
 from ranking.vocabulary.tasks import Task
 
 
-def warm_up(folder: Path, place: int) -> None:
-    """A pool's first two processes each compile a part, and then read the other's from the cache.
+def compile_kernels(start_method: str) -> None:
+    """Fill numba's cache from processes that then end: compiling leaves each 100 MB larger.
 
-    The second goes on to what a retraining needs, while the first already takes jobs.
+    Only a profile's kernels are waited for. A retraining's compile while the worker takes jobs.
     """
-    parts = [("embedding", _embed), ("probes", trees.warm_up)]
+    context: Any = multiprocessing.get_context(start_method)
+
+    def start(work: Callable[[], None]) -> BaseProcess:
+        process = context.Process(target=_compile, args=[work], daemon=True)
+        process.start()
+        return process
+
+    for process in [start(_embed), start(trees.warm_up)]:
+        process.join()
+    threading.Thread(target=start(learning.warm_up).join, daemon=True).start()  # leaves no zombie
+
+
+def load_kernels() -> None:
+    _embed()
+    trees.warm_up()
+
+
+def _compile(work: Callable[[], None]) -> None:
     gc.disable()  # it would spend an eighth of the time on the compiler's objects
-    for name, work in reversed(parts) if place % 2 else parts:
-        with (folder / f"compile-{name}.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            work()
-    if place == 1:
-        learning.warm_up()
-    gc.enable()
+    work()
 
 
 def _embed() -> None:

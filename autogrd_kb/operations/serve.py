@@ -21,15 +21,18 @@ from django.db import connection
 
 from autogrd_kb.operations.data_folder import data_folder, only_server_of
 from autogrd_kb.operations.manage import plain_errors, set_up_django
-from autogrd_kb.operations.supervisor import Program, Supervisor
+from autogrd_kb.operations.preloading import (
+    FORKS,
+    import_for_jobs,
+    import_for_requests,
+    shared_with_forks,
+)
+from autogrd_kb.operations.supervisor import PYTHON, Program, Supervisor
 from ranking.vocabulary.errors import InputError
 
-# -P keeps a file in the user's current folder, such as workers.py, from shadowing a module.
-PYTHON = (sys.executable, "-P", "-m")
 BACKGROUND = (
-    Program("worker", [*PYTHON, "workers", "main"]),
-    Program("evaluation worker", [*PYTHON, "workers", "evaluate"]),
-    Program("sweeper", [*PYTHON, "django", "sweep"]),
+    Program("worker", [*PYTHON, "workers", "main"], forked=FORKS),
+    Program("evaluator", [*PYTHON, "workers", "evaluate", "--sweep"], forked=FORKS),
 )
 WEB = "web server"
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -49,6 +52,8 @@ def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
             signal.signal(number, signal.default_int_handler)
         try:
             say(f"Starting AutoGRD KB. Data folder: {folder}")
+            if FORKS:
+                _preload()
             _start_background(supervisor)
             supervisor.start([_web_server(listener, folder)])
             while not _answers(listener):
@@ -67,9 +72,18 @@ def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
             supervisor.stop()
 
 
+def _preload() -> None:
+    """The processes are forks of this one, so the libraries are imported and held only once."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own keeps what is freed
+    with plain_errors(), shared_with_forks():
+        set_up_django()
+        import_for_requests()
+        import_for_jobs()
+
+
 def _start_background(supervisor: Supervisor) -> None:
-    """A child prepares the knowledge base, so that what it imports is not kept in memory."""
-    forking = multiprocessing.get_context("fork")  # safe: there is no thread or library here yet
+    """A child prepares the knowledge base, so that its memory and connections end with it."""
+    forking = multiprocessing.get_context("fork")  # on macOS, no library is here yet
     migrated = forking.Event()
     child = forking.Process(target=_prepare, args=[migrated.set])
     child.start()
@@ -106,7 +120,9 @@ def _web_server(listener: socket.socket, folder: Path) -> Program:
     config = "python:autogrd_kb.operations.gunicorn_settings"
     command = [*PYTHON, "gunicorn", "-c", config, "--bind", f"fd://{listener.fileno()}"]
     command += ["--chdir", str(folder)]  # gunicorn imports from its current folder, despite -P
-    return Program(WEB, command, pass_fds=[listener.fileno()])
+    if "WEB_CONCURRENCY" not in os.environ and not os.environ.get("DATABASE_URL"):
+        command += ["--workers", "1", "--threads", "16"]  # each would hold its own loaded models
+    return Program(WEB, command, pass_fds=[listener.fileno()], forked=FORKS)
 
 
 @contextmanager

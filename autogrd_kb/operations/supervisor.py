@@ -2,12 +2,17 @@
 
 import os
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from autogrd_kb.operations.forked_process import ForkedProcess
+
+# -P keeps a file in the user's current folder, such as workers.py, from shadowing a module.
+PYTHON = (sys.executable, "-P", "-m")
 STOP_SECONDS = 12
 LONGEST_PAUSE_SECONDS = 30
 
@@ -18,6 +23,23 @@ class Program:
     command: Sequence[str]
     pass_fds: Sequence[int] = ()
     environment: Mapping[str, str] | None = None
+    forked: bool = False  # its command starts with `PYTHON`, and a fork of this process runs it
+
+    def start(self, process_group: int) -> subprocess.Popen[str] | ForkedProcess:
+        if self.forked:
+            module = self.command[len(PYTHON) :]
+            return ForkedProcess(self.name, module, self.pass_fds, process_group)
+        return subprocess.Popen(
+            self.command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            pass_fds=self.pass_fds,
+            process_group=process_group,
+            env={**(self.environment or os.environ), "PYTHONUNBUFFERED": "1"},
+            text=True,
+            errors="replace",
+        )
 
 
 class Child:
@@ -33,17 +55,7 @@ class Child:
         self._leader = subprocess.Popen(
             ["/bin/sh", "-c", "read _; kill -s KILL 0"], stdin=subprocess.PIPE, process_group=0
         )
-        self.process = subprocess.Popen(
-            program.command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            pass_fds=program.pass_fds,
-            process_group=self._leader.pid,
-            env={**(program.environment or os.environ), "PYTHONUNBUFFERED": "1"},
-            text=True,
-            errors="replace",
-        )
+        self.process = program.start(self._leader.pid)
         self._reader = threading.Thread(target=self._relay, args=[on_line], daemon=True)
         self._reader.start()
 

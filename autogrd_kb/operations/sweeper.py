@@ -1,12 +1,12 @@
-"""The sweeper: a small process, outside the workers' pools, that does the recurring chores."""
+"""The sweeper: the recurring chores, done outside the workers' pools."""
 
 import logging
 import os
-import signal
 import socket
 import threading
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
 from django.db import close_old_connections
@@ -20,7 +20,9 @@ TICK_SECONDS = 0.5
 logger = logging.getLogger(__name__)
 
 
-def sweep_until_stopped() -> None:
+def sweep_until(
+    stop: threading.Event, each_round: Callable[[], AbstractContextManager[object]] = nullcontext
+) -> None:
     name = f"{presence.SWEEPER}@{socket.gethostname()}:{os.getpid()}"
     seconds_between: dict[Callable[[], object], float] = {
         partial(presence.announce, name, presence.SWEEPER): presence.ANNOUNCE_SECONDS,
@@ -31,15 +33,13 @@ def sweep_until_stopped() -> None:
     }
     next_run = dict.fromkeys(seconds_between, 0.0)
 
-    stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
     while not stop.is_set():
-        close_old_connections()
-        for chore, seconds in seconds_between.items():
-            if time.monotonic() >= next_run[chore]:
-                pause = seconds if _try(chore) else max(seconds, 2)
-                next_run[chore] = time.monotonic() + pause
+        with each_round():
+            close_old_connections()
+            for chore, seconds in seconds_between.items():
+                if time.monotonic() >= next_run[chore]:
+                    pause = seconds if _try(chore) else max(seconds, 2)
+                    next_run[chore] = time.monotonic() + pause
         time.sleep(TICK_SECONDS)
     _try(partial(presence.leave, name))
 

@@ -94,11 +94,14 @@ class Server:
 
     def worker(self, queue="main"):
         """The parent process of the queue's worker."""
+        return self.process({"main": "worker", "evaluate": "evaluator"}[queue])
+
+    def process(self, name):
         started = psutil.Process(self.serving.process.pid).children()
-        return next(each for each in started if each.cmdline()[-2:] == ["workers", queue])
+        return next(each for each in started if each.name() == name)
 
     def pool(self):
-        return [each for each in self.worker().children() if "tracker" not in str(each.cmdline())]
+        return [each for each in self.worker().children() if each.name() == "worker"]
 
     def probe(self, path="/readyz"):
         with suppress(httpx.TransportError):

@@ -3,7 +3,6 @@ import re
 import socket
 import stat
 
-import psutil
 import pytest
 
 from tests.harness.contributions import results_for, seed_knowledge, table_csv
@@ -63,7 +62,7 @@ def test_a_chunked_body_is_read_like_any_other(server):
 
 
 def test_a_workers_processes_share_its_cores(server):
-    assert len(server.pool()) == 2
+    wait_until(lambda: len(server.pool()) == 2, "the compilers to end", seconds=120)
     wait_until(lambda: "The main worker is ready: 2 processes of 2 threads." in server.log())
 
 
@@ -80,8 +79,7 @@ def test_a_port_in_use_is_reported_plainly(make_server):
 
 
 def test_a_killed_web_server_is_restarted(server):
-    started = psutil.Process(server.serving.process.pid).children()
-    kill_all([next(child for child in started if "gunicorn" in str(child.cmdline()))])
+    kill_all([server.process("web server")])
     wait_until(lambda: "The web server stopped" in server.log())
     server.wait_until_ready()
     assert server.api().get("metrics/").status_code == 200

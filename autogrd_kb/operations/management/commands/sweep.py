@@ -1,8 +1,10 @@
+import signal
+import threading
 from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from autogrd_kb.operations.sweeper import sweep_until_stopped
+from autogrd_kb.operations.sweeper import sweep_until
 
 
 class Command(BaseCommand):
@@ -10,4 +12,7 @@ class Command(BaseCommand):
     requires_system_checks: list[str] = []  # they import every view, and with them the science
 
     def handle(self, *args: Any, **options: Any) -> None:
-        sweep_until_stopped()
+        stop = threading.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stop.set())
+        sweep_until(stop)
