@@ -9,6 +9,7 @@ from django.db import connection
 from django.db.models import Model, QuerySet
 
 VARIABLES = 30_000  # in one statement: SQLite may allow only 32,766
+_BULK_ROWS = 500
 
 Rows = TypeVar("Rows", bound=QuerySet)
 
@@ -63,6 +64,10 @@ def insert(
                 list(chain.from_iterable(row + tail for row in batch)),
             )
             ids += sorted(pk for (pk,) in cursor.fetchall())
+        if connection.vendor == "postgresql" and len(rows) >= _BULK_ROWS:
+            # A connection keeps its plans for checking foreign keys. One that was made while a
+            # table was small scans all of it for each new row.
+            cursor.execute("DISCARD PLANS")
     return ids
 
 
