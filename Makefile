@@ -13,8 +13,8 @@ run: $(VENV)/.installed
 	AUTOGRD_DATA_DIR="$${AUTOGRD_DATA_DIR:-.data}" exec $(BIN)/autogrd serve --host $(HOST) --port $(PORT)
 
 test: $(VENV)/.installed-dev
-	$(PYTEST) -m "not (slow or team or browser)" $(ARGS)
-	@echo "Left out: slow tests, and those that need PostgreSQL, Redis or a browser. 'make test-all' runs them."
+	$(PYTEST) -m "not (slow or live or team or browser)" $(ARGS)
+	@echo "Left out: slow tests, and those that start a server or a browser. 'make test-all' runs them."
 
 test-all: $(VENV)/.installed-dev
 	$(PYTEST) $(ARGS)

@@ -4,6 +4,7 @@ With DATABASE_URL set, that database is a temporary one on the PostgreSQL server
 """
 
 import atexit
+import gc
 import os
 import shutil
 import sys
@@ -23,9 +24,15 @@ for _name in list(os.environ):
 os.environ.update(AUTOGRD_DATA_DIR=_folder, DJANGO_SETTINGS_MODULE="tests.settings")
 # Tests run side by side, and OpenMP threads that wait for a busy core are very slow.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # for libraries that choose their own count
 # The tests start hundreds of processes, and each would compile the whole project again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 django.setup()
 
 pytest_plugins = ["tests.harness.fixtures", "tests.harness.no_skips"]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or the collector would go through every module and test again and again
+    gc.set_threshold(20_000)

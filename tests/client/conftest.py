@@ -2,7 +2,7 @@ import pytest
 
 import autogrd
 from tests.client.proxy import Proxy
-from tests.harness.server import WITH_STARTER, Server
+from tests.harness.server import WITH_STARTER
 
 
 @pytest.fixture(autouse=True)
@@ -13,10 +13,9 @@ def own_home(monkeypatch, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def server(make_session_server):
     """One knowledge base, with the starter pack, for all of these tests."""
-    with Server(tmp_path_factory.mktemp("server"), **WITH_STARTER) as running:
-        yield running
+    return make_session_server(**WITH_STARTER)
 
 
 @pytest.fixture

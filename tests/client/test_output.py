@@ -16,7 +16,7 @@ from tests.client.tables import TARGET, patients
 
 @pytest.fixture(scope="module")
 def model():
-    return autogrd.fit(patients(), target=TARGET, budget=0.01, progress=False)
+    return autogrd.fit(patients(), target=TARGET, budget=1e-9, progress=False)
 
 
 def test_a_full_disk_names_the_file_and_leaves_the_old_one(model, tmp_path):

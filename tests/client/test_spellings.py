@@ -39,7 +39,7 @@ def model():
     numbers = table.assign(joined=table.joined.dt.day_of_year, plan=table.plan.str.len())
     numbers = numbers.astype(float)
     table["y"] = ((numbers - numbers.mean()) / numbers.std()).sum(axis=1)
-    return autogrd.fit(table, "y", budget=3, threads=1, top=1, families=["linear"], progress=False)
+    return autogrd.fit(table, "y", budget=3600, top=1, families=["linear"], progress=False)
 
 
 def respelled(rows, dice):

@@ -18,7 +18,7 @@ def server(make_server, tmp_path):
     private = [program("unshare"), "--user", "--map-root-user", "--mount"]
     if subprocess.run([*private, "true"]).returncode:
         pytest.skip("this system allows no private mounts")
-    server = make_server(start=False, AUTOGRD_RETRAIN_DELAY_SECONDS="600")
+    server = make_server(start=False, migrated=True, AUTOGRD_RETRAIN_DELAY_SECONDS="600")
     server.token()
     small = shlex.quote(str(tmp_path))
     script = (

@@ -97,11 +97,11 @@ class Postgres(Service):
     def url(self, database="postgres"):
         return f"postgres://autogrd@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
+    def new_database(self, template="template1"):
         name = f"kb_{secrets.token_hex(4)}"
         with closing(psycopg2.connect(self.url())) as connection:
             connection.autocommit = True
-            connection.cursor().execute(f"CREATE DATABASE {name}")
+            connection.cursor().execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
 
 

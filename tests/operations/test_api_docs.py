@@ -7,7 +7,7 @@ pytestmark = [pytest.mark.live, pytest.mark.browser]
 
 
 def test_a_table_is_added_from_the_docs_page_with_only_a_file_and_a_target(make_server):
-    server = make_server(start=False).start_web()
+    server = make_server(start=False, migrated=True).start_web()
     with admin_page(server) as page:
         page.goto("/api/v1/docs/")
         page.locator("#operations-datasets-datasets_create .opblock-summary-control").click()

@@ -41,7 +41,7 @@ def source(make_shared_server, tmp_path_factory):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_a_round_trip_gives_the_same_records_and_advice(source, make_server, mode, tmp_path):
-    copy = make_server(mode, start=False)
+    copy = make_server(mode, start=False, migrated=True)
     copy.manage("prepare")
     copy.manage("import", source.archive)
     copy.manage("export", tmp_path / "again.zip")
@@ -57,7 +57,7 @@ def test_a_round_trip_gives_the_same_records_and_advice(source, make_server, mod
 
 @pytest.mark.parametrize("mode", MODES)
 def test_an_archive_made_during_contributions_is_of_one_moment(make_server, mode, tmp_path):
-    server = make_server(mode, start=False).start_web()
+    server = make_server(mode, start=False, migrated=True).start_web()
     api, stop = server.api(), threading.Event()
 
     def contribute():
@@ -85,7 +85,7 @@ def test_an_archive_made_during_contributions_is_of_one_moment(make_server, mode
 
 def test_an_import_replaces_contributions_only_when_told_to(source, make_server):
     assert "Stop it" in source.manage("import", source.archive, "--replace", check=False).stderr
-    copy = make_server(start=False)
+    copy = make_server(start=False, migrated=True)
     copy.manage("import", source.archive)
     refused = copy.manage("import", source.archive, check=False)
     assert (refused.returncode, "--replace" in refused.stderr) == (2, True)

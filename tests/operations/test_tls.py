@@ -55,7 +55,7 @@ def test_another_projects_broker_in_the_environment_is_ignored(make_server, redi
 
 @pytest.fixture(scope="module")
 def proxied(make_shared_server):
-    server = make_shared_server(start=False, AUTOGRD_LOGIN_FAILURES_ALLOWED="1")
+    server = make_shared_server(start=False, migrated=True, AUTOGRD_LOGIN_FAILURES_ALLOWED="1")
     with TlsProxy(server.port) as proxy:
         server.environment["AUTOGRD_URL"] = proxy.url
         yield server.start_web(), proxy

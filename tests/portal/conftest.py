@@ -1,7 +1,7 @@
 import pytest
 from django.core.cache import cache
 
-from tests.harness.inline import run_jobs
+from tests.harness.inline import reuse_ids, train_first_models
 from tests.portal.provider import running_provider
 from tests.portal.visitor import Visitor
 
@@ -55,8 +55,9 @@ def dataset(owner):
 @pytest.fixture
 def taught(owner):
     """The ids of the datasets with `SCORES`, named table-100 to table-103, and their model."""
+    reuse_ids()
     datasets = [owner.api.add_profile(100 + number) for number in range(len(SCORES))]
     for each, scores in zip(datasets, SCORES, strict=True):
         owner.api.submit(each, scores, fit_seconds=1)
-    run_jobs("train")
+    train_first_models()
     return datasets

@@ -112,6 +112,7 @@ def test_a_sound_archive_is_loaded_with_its_files(files):
     assert len(files()) == Dataset.objects.exclude(file="").count() > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_archive_changes_nothing(files, tmp_path, damage):
     DAMAGE[damage](tmp_path / "kb.zip")

@@ -5,6 +5,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pandas as pd
+import pytest
 
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.models import Algorithm, Evaluation, StoredStanding
@@ -40,6 +41,7 @@ def write_archive(path):
             copy.writestr(name, content)
 
 
+@pytest.mark.slow
 def test_layouts_digests_and_private_names_are_converted(db, settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"
     write_archive(tmp_path / "kb.zip")

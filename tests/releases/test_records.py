@@ -17,6 +17,7 @@ from tests.harness.receiver import Receiver
 from tests.releases.observations import changed_replies, differences, observe_model
 
 RELEASES = [path.parent for path in sorted(Path(__file__).parent.glob("stored/*/replies.json.gz"))]
+pytestmark = pytest.mark.slow
 
 
 class Upgraded:

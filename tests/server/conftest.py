@@ -2,7 +2,7 @@ import pytest
 from django.core.cache import cache
 
 from autogrd_kb.evaluations.models import Metric
-from tests.harness.inline import run_jobs
+from tests.harness.inline import reuse_ids, run_jobs, train_first_models
 from tests.server.cast import Person
 
 
@@ -55,8 +55,9 @@ def accuracy_alone(db):
 @pytest.fixture
 def taught(owner, accuracy_alone):
     """The ids of four datasets, on each of which forests beat neighbours, and the model of them."""
+    reuse_ids()
     datasets = [owner.add_profile(seed) for seed in range(100, 104)]
     for each in datasets:
         owner.submit(each, {"random-forest": 0.9, "svm": 0.8, "knn": 0.7})
-    run_jobs("train")
+    train_first_models()
     return datasets

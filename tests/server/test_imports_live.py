@@ -43,7 +43,7 @@ def test_what_the_first_release_imported_is_recognised(make_server):
 
 @pytest.mark.team
 def test_imports_at_once_store_each_row_once(make_server):
-    server = serving(make_server("team", start=False))
+    server = serving(make_server("team", start=False, migrated=True))
     people = [server.api(name) for name in ("ann", "bob")]
     for name in ("left", "right"):
         body = {"name": name, "profile": made_up_profile(len(name))}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import count
 
+import pytest
 from django.db import transaction
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -189,6 +190,7 @@ class KeepingASheet(RuleBasedStateMachine):
         assert self.events[: len(before)] == before
 
 
+@pytest.mark.slow
 def test_any_sequence_counts_what_a_plain_model_does(owner, dataset):
     run_state_machine_as_test(
         lambda: KeepingASheet(owner, dataset),
