@@ -89,7 +89,7 @@ class Advice:
         for pick in fields["algorithms"]:
             pick |= self._known.get(pick["name"], {"params": {}, "recipe": None})
             # The server's code cannot name the columns of a table that it has not seen.
-            if self._layout and pick["code"]:
+            if self._layout and (pick["code"] or find_configuration(pick["name"], Task(self.task))):
                 pick["code"] = self._blueprint(pick["name"]).code(self._layout)
         return fields
 

@@ -43,11 +43,13 @@ def recommend(
     measure = metric_for(table.task, metric)
     model = starter_model(measure)
     # A bare profile costs nothing, and has a bad question refused before the real one is computed.
-    advise(model, Profile(table.task, table.rows, 1, len(table.classes)), replace(question, top=1))
+    bare = Profile(table.task, table.rows, 1, len(table.classes))
+    advise(model, bare, replace(question, top=1), with_code=False)
     source = {"version": "starter", "method": model.chosen, "datasets": model.datasets}
 
     def ask(question: Question, known: Sequence[Result]) -> Advice:
         boards = leaderboard(known, measure)
-        return Advice(advise(model, local.profile, question, known=boards), source, table.layout)
+        details = advise(model, local.profile, question, known=boards, with_code=False)
+        return Advice(details, source, table.layout)  # which writes code when it is asked for
 
     return local.advice(ask, question, verify)

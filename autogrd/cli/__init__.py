@@ -1,7 +1,5 @@
 """The `autogrd` command. Each command imports what it needs as it runs, so `--help` is quick."""
 
-import atexit
-import gc
 import io
 import sys
 
@@ -22,6 +20,7 @@ from autogrd.cli import (
     trackers,
     validation,
 )
+from autogrd.cli.garbage_collection import collect_seldom
 from autogrd.errors import AuthenticationError, ClientError, Forbidden, InputError, Unreachable
 
 BAD_INPUT = 2
@@ -90,9 +89,7 @@ def autogrd(context: click.Context) -> None:
       130  interrupted
     """
     if context.invoked_subcommand not in ("serve", "manage"):
-        # The libraries' objects live to the end, and searching them for cycles is a sixth of a run.
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
+        collect_seldom()
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ import click
 import autogrd
 from autogrd import text
 from autogrd.cli import options
+from autogrd.cli.garbage_collection import never_collected
 from autogrd.options import reading_from
 from ranking.vocabulary.errors import InputError
 
@@ -59,7 +60,8 @@ def predict(
     Example:
       autogrd predict churn.autogrd customers.csv --keep customer_id > predictions.csv
     """
-    from ranking.fitting.predictions import write_csv
+    with never_collected():
+        from ranking.fitting.predictions import write_csv
 
     with _opened(model, given) as (fitted, reading), _printed_when_complete() as output:
         if probabilities and not fitted.report.classes:
@@ -241,10 +243,11 @@ def to_mlflow(model: str, folder: str) -> None:
 
 @contextmanager
 def _opened(model: str, given: dict[str, Any]) -> Iterator[tuple["Predictor", "ReadOptions"]]:
-    from ranking.fitting import storage
-    from ranking.tables import ReadOptions
+    with never_collected():
+        from ranking.fitting import storage
+        from ranking.tables import ReadOptions
 
-    fitted = storage.load(Path(model).expanduser(), model)
+        fitted = storage.load(Path(model).expanduser(), model)
     try:
         yield fitted, ReadOptions(**reading_from(None, None, given))
     except InputError as error:

@@ -7,6 +7,7 @@ import click
 import autogrd
 from autogrd import text
 from autogrd.cli import options
+from autogrd.cli.garbage_collection import never_collected
 from autogrd.options import reading_from
 from ranking.rankers.methods import DEFAULT_METHOD, METHODS
 from ranking.vocabulary.words import counted
@@ -69,7 +70,9 @@ def recommend(
         with autogrd.Client(url, progress=not quiet) as client:
             advice = client.recommend(dataset or file, **question)
     else:
-        advice = autogrd.recommend(file, progress=not quiet, **question)
+        with never_collected():
+            from autogrd import offline
+        advice = offline.recommend(file, progress=not quiet, **question)
     if as_json:
         options.print_json(advice.to_json())
     else:

@@ -41,13 +41,14 @@ def advise(
     recipes: Sequence[Configuration] = (),
     layout: Layout | None = None,
     key: str | None = None,
+    with_code: bool = True,
 ) -> AdviceDetails:
     """Ranked families and algorithms, with the reasons.
 
     `known` are the dataset's own standings, and its `relatives` come newest first. `families`
     gives the family of any algorithm among them that the model has not met. `recipes` are the
     team's own, and replace catalogue entries of the same names. `key` is the dataset's, so that it
-    is not its own neighbour.
+    is not its own neighbour. Writing each pick's code takes most of the time.
     """
     question, metric = _checked(question or Question(), model.metric, profile), model.metric
     method, forecast = question.method, Forecast.of(model, profile, known or {}, relatives)
@@ -69,7 +70,7 @@ def advise(
     placed = moved_last(placed, measured.failed)  # in sight, but at the end
     first = next((p.name for p in placed if p.name == winner or p.name not in lacking), None)
     placed = moved_first(moved_first(placed, champions), [first])
-    picks = [picker.pick(entry) for entry in placed[: question.top]]
+    picks = [picker.pick(entry, with_code) for entry in placed[: question.top]]
 
     members: dict[str, str] = {}
     for entry in placed:

@@ -45,7 +45,7 @@ class PickBuilder:
         entry = self.configurations.get(name)
         return entry.recipe.install_command if entry else None
 
-    def pick(self, placed: RankedCandidate) -> AlgorithmPick:
+    def pick(self, placed: RankedCandidate, with_code: bool) -> AlgorithmPick:
         name, entry = placed.name, self.configurations.get(placed.name)
         standings = self.measured.by_algorithm.get(name, {})
         scores = (
@@ -68,7 +68,7 @@ class PickBuilder:
             interpretable=bool(entry and entry.interpretable),
             fast_to_predict=bool(entry and entry.fast_to_predict),
             description=entry.description if entry else "",
-            code=entry.code(self.layout) if entry else None,
+            code=entry.code(self.layout) if entry and with_code else None,
             protocol=shown.protocol if shown else None,
             low=shown.low if shown else None,
             high=shown.high if shown else None,

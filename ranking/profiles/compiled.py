@@ -13,7 +13,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,6 +25,8 @@ from ranking.runner.threads import thread_count
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+# `_nrt` and the `no_..._wrapper` options are undocumented, but numba has no public way to leave out
+# reference counts and wrappers, which slow a kernel and its compiling. An unknown option raises.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _LEAN = _OPTIONS | {"_nrt": False}
 _INNER: dict[str, Any] = _LEAN | {"no_cpython_wrapper": True}
@@ -49,11 +51,10 @@ def _cached(function: Callable[..., Any], options: dict[str, Any]) -> Callable[.
     # Numba notices a change only in a kernel's own file, not in the files of those that it calls.
     # It names the cached file after the function, so the name is made to depend on them all.
     function.__qualname__ += "_" + _kernels_digest(Path(function.__code__.co_filename).parent)
-    compiled = numba.njit(function, **options)
-    # With no folder to write to, numba refuses. Each process then compiles: set NUMBA_CACHE_DIR.
-    with suppress(RuntimeError):
-        compiled.enable_caching()
-    return compiled
+    try:
+        return numba.njit(function, cache=True, **options)
+    except RuntimeError:  # no folder can be written to, so each process compiles
+        return numba.njit(function, **options)
 
 
 @cache
@@ -70,6 +71,7 @@ def compiling_aside(kernel: Any, warm_up: Callable[[], None]) -> Iterator[None]:
 
     A thread would gain nothing, since numba compiles under one lock.
     """
+    # Numba has no public way to ask whether a kernel is cached, so look for its index file.
     folder, index = kernel.stats.cache_path, f"*.{kernel.py_func.__qualname__}-*.nbi"
     if kernel.signatures or not folder or any(Path(folder).glob(index)) or thread_count() < 2:
         yield
