@@ -8,7 +8,7 @@ import click
 from benchmarks.speed.row import HEADER
 
 NAMES = (
-    *("embedding", "probes", "rules", "reading", "advice"),
+    *("embedding", "probes", "rules", "reading", "advice", "predicting"),
     *("api", "portal", "workers", "server", "history", "imports"),
 )
 

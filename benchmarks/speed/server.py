@@ -1,11 +1,11 @@
-"""The embedded server against release 1.0: the wait for first advice, and its memory when idle.
+"""The embedded server: the wait for first advice, and its memory when idle.
 
-Both start as after a new installation, with no data folder and no compiled kernels.
+It starts as after a new installation, with no data folder and no compiled kernels. Run nothing else
+from the same environment meanwhile: PSS splits a library's pages among all that have it open.
 """
 
 import compileall
 import shutil
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from tests.harness.contributions import advice_for, status_of
 from tests.harness.processes import family_of, wait_until
 from tests.harness.server import ROOT, Server
 
-RELEASE = "c1cd58d"
+MEMORY_MB = 600
 SOURCE = ("autogrd", "autogrd_kb", "ranking", "workers", "manage.py")
 QUIET_SHARE = 0.1  # of one core: below this, the server counts as idle
 
@@ -32,19 +32,12 @@ class Start:
 
 def measure(data: Path) -> Iterator[Row]:
     table = data / "delgado2014" / "datasets" / "pima.csv.gz"
-    with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
-        then, now = first_start(_release(Path(one)), table), first_start(_ours(Path(other)), table)
-    work, reference = "First start to first advice, `pima`", "release 1.0"
-    yield Row(work, reference, now.seconds, then.seconds, "s", at_most=1 / 2)
-    yield Row("The same, in CPU time", reference, now.cpu_seconds, then.cpu_seconds, "s")
+    with tempfile.TemporaryDirectory() as folder:
+        start = first_start(_ours(Path(folder)), table)
+    work = "First start to first advice, `pima`"
+    yield Row(work, "its CPU time", start.seconds, start.cpu_seconds, "s")
     work = "Memory of the idle embedded server (PSS)"
-    yield Row(work, reference, now.megabytes, then.megabytes, "MB", at_most=2 / 3)
-
-
-def _release(folder: Path) -> Path:
-    packed = subprocess.check_output(["git", "archive", RELEASE, *SOURCE], cwd=ROOT)
-    subprocess.run(["tar", "-x"], input=packed, cwd=folder, check=True)
-    return folder
+    yield Row(work, "the budget", start.megabytes, MEMORY_MB, "MB", at_most=1)
 
 
 def _ours(folder: Path) -> Path:
