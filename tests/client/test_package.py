@@ -33,7 +33,6 @@ def wheel_of(source, folder):
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    shutil.rmtree(ROOT / "build", ignore_errors=True)  # setuptools would pack its stale files too
     return wheel_of(ROOT, tmp_path_factory.mktemp("wheel"))
 
 
@@ -42,6 +41,12 @@ def test_a_git_url_gives_the_same_small_package_as_the_checkout(wheel, tmp_path)
     with ZipFile(wheel) as ours, ZipFile(wheel_of(f"git+{ROOT.as_uri()}", tmp_path)) as cloned:
         assert set(ours.namelist()) == set(cloned.namelist())
     assert wheel.stat().st_size < 20 * 2**20
+
+
+def test_the_wheel_holds_every_template_static_file_and_starter_model(wheel):
+    tracked = run("git", "ls-files", "autogrd", "autogrd_kb", "ranking", "workers", cwd=ROOT)
+    with ZipFile(wheel) as packed:
+        assert set(tracked.split()) <= set(packed.namelist())
 
 
 def test_an_installed_package_recommends_fits_and_serves(wheel, tmp_path):
