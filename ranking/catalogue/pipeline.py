@@ -3,6 +3,7 @@
 These are pasted into snippets, and users' pickles name them.
 """
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -16,8 +17,8 @@ from sklearn.utils.validation import check_is_fitted
 from ranking.catalogue.parts.weights import weight_keywords
 from ranking.tables.cells.dates import AsDate
 from ranking.tables.cells.numbers import AsNumber, AsSeconds
-from ranking.tables.cells.parser import as_frame, loose_matches, parse, warn_of_misfits
-from ranking.tables.cells.spelling import AsLevel, Spelling
+from ranking.tables.cells.parser import as_frame, as_spelled, loose_matches, parse, warn_of_misfits
+from ranking.tables.cells.spelling import AsLevel, Spelling, text_of
 
 
 class Parser(TransformerMixin, BaseEstimator):
@@ -47,8 +48,12 @@ class Parser(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         frame = self._named(X, self.feature_names_in_)
         frame = self.finder(frame, self.columns_) if self.finder else frame
-        typed = parse(frame, self.columns_, self.rows)
-        warn_of_misfits(frame, self.columns_, typed)
+        spellings, rows = as_spelled(frame, self.columns_), self.rows
+        if rows:
+            how = as_spelled(frame, {rows.column: rows.spelling})[rows.column]
+            rows = replace(rows, spelling=how)
+        typed = parse(frame, spellings, rows)
+        warn_of_misfits(frame, spellings, typed)
         for name, levels in getattr(self, "levels_", {}).items():  # release 1.1 pickled none
             if found := loose_matches(typed[name].cat.categories, levels):
                 typed[name] = typed[name].astype(object).replace(found).astype("category")
@@ -107,6 +112,8 @@ class TablePipeline(Pipeline):
             raise ValueError("No row has a target that can be read. Check that y is that column.")
         if is_regressor(self) or (values is not given and values.dtype.kind == "f"):
             return rows, values[rows].to_numpy(float)
+        if pd.api.types.infer_dtype(given) in ("mixed", "mixed-integer"):  # such as 1, 2 and "3+"
+            given = given.map(text_of, na_action="ignore")
         given = given.astype(object).where(given.notna(), values.astype(object))[rows]
         codes = pd.factorize(values[rows])[0]
         usual = [labels.value_counts().index[0] for _, labels in given.groupby(codes)]
@@ -133,4 +140,6 @@ class TablePipeline(Pipeline):
     def _read(self, y: Any) -> tuple[pd.Series, pd.Series]:
         given = pd.Series(np.asarray(y, object if isinstance(y, list) else None).reshape(len(y)))
         spelling: Spelling | None = getattr(self[0], "target", None)
-        return given, given if spelling is None else pd.Series(spelling.read(given))
+        if spelling is None:
+            return given, given
+        return given, pd.Series(as_spelled({"y": given}, {"y": spelling})["y"].read(given))

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
@@ -47,3 +47,8 @@ class AsDate(Spelling):
 
     def array(self, values: list[Any]) -> np.ndarray:
         return np.array(values, "datetime64[us]")
+
+    def rival(self) -> tuple[str, Spelling] | None:
+        swapped = tuple(re.sub(r"^(%[dm])(.)(%[dm])", r"\3\2\1", form) for form in self.formats)
+        first = next((form[:2] for form in swapped if form not in self.formats), None)
+        return (first, replace(self, formats=swapped)) if first else None

@@ -4,7 +4,7 @@ The patterns mean the same to Python and to Arrow, so the reader tests whole col
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
@@ -53,6 +53,10 @@ class AsNumber(Spelling):
         bare = re.sub(f"{SYMBOL}|{GROUPING[self.decimal]}", "", text)
         value = float(bare.strip("()").rstrip("-").replace(",", ".").replace("−", "-"))
         return (-value if bare[-1] in ")-" else value) / (100 if "%" in text else 1)
+
+    def rival(self) -> tuple[str, Spelling]:
+        mark = "," if self.decimal == "." else "."
+        return mark, replace(self, decimal=mark)
 
 
 YES, NO = ("yes", "true", "y", "t", "1", "1.0"), ("no", "false", "n", "f", "0", "0.0")

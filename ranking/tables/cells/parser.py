@@ -117,6 +117,24 @@ def parse(frame: Any, spellings: Mapping[str, Spelling], rows: Any = None) -> pd
     return pd.DataFrame({name: how.read(frame[name]) for name, how in spellings.items()}, index)
 
 
+def as_spelled(frame: Any, learned: Mapping[str, Spelling]) -> dict[str, Spelling]:
+    """The learned spellings, but with the decimal mark or date order that the cells show.
+
+    A column whose cells fit both, such as 1,234 or 03/04/2024, follows the others that changed.
+    """
+    spellings, shown, undecided = dict(learned), set(), {}
+    for name, how in learned.items():
+        if name in frame and frame[name].dtype.kind not in "biufmM" and (rival := how.rival()):
+            way, other = rival
+            ours, theirs = (pd.notna(each.read(frame[name])) for each in (how, other))
+            if (ours == theirs).all():
+                undecided[name] = rival
+            elif theirs.sum() - ours.sum() > 0.1 * theirs.sum():  # fewer cells are slips
+                spellings[name] = other
+                shown.add(way)
+    return spellings | {name: other for name, (way, other) in undecided.items() if way in shown}
+
+
 def warn_of_misfits(frame: Any, spellings: Mapping[str, Spelling], typed: pd.DataFrame) -> None:
     """A cell with digits that gave no value may be written in another way than was learned."""
     for name, how in spellings.items():

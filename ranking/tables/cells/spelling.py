@@ -56,6 +56,10 @@ class Spelling:
     def label(self, value: Any) -> str:
         return text_of(value)
 
+    def rival(self) -> "tuple[str, Spelling] | None":
+        """The other decimal mark or date order, and the spelling that has it."""
+        return None
+
 
 @dataclass(frozen=True, kw_only=True)
 class AsLevel(Spelling):

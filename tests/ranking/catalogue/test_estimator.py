@@ -200,11 +200,33 @@ def test_columns_may_come_in_any_order_and_an_absent_one_is_named(fitted):
         model.predict(X[["size"]])
 
 
-def test_cells_in_another_spelling_than_was_learned_draw_a_warning(fitted):
+def test_another_decimal_mark_or_date_order_is_read_as_it_was_meant(fitted):
+    days = {"day": ["03/25/2024", "03/04/2024"], "due": ["04/13/2024", "01/02/2024"]}
+    model, _, _ = fitted(table_with(price=[1.125, 2.5], **days))
+    european = {"size": ["-0,5", "1.000,25"], "price": ["1,125", "2,500"]}
+    european |= {"day": ["25/03/2024", "04/03/2024"], "due": ["05/06/2024", "02/01/2024"]}
+
+    assert model[0].transform(pd.DataFrame(european)).to_dict("list") == {
+        "size": [-0.5, 1000.25],
+        "price": [1.125, 2.5],
+        "day": [pd.Timestamp(2024, 3, 25), pd.Timestamp(2024, 3, 4)],
+        "due": [pd.Timestamp(2024, 6, 5), pd.Timestamp(2024, 1, 2)],
+    }
+
+
+def test_a_target_with_another_decimal_mark_loses_no_row(fitted):
+    model, X, y = fitted(table_with(y=SIZE * 2), RIDGE)
+    again = clone(model).fit(X, [f"{value:.2f}".replace(".", ",") for value in y])
+
+    np.testing.assert_allclose(again.predict(X), model.predict(X))
+
+
+def test_one_cell_in_another_spelling_is_missing_and_draws_a_warning(fitted):
     model, X, _ = fitted(table_with())
 
     with pytest.warns(UserWarning, match="'size' holds '0,5'"):
-        model.predict(X.assign(size="0,5"))
+        read = model[0].transform(X.assign(size=["0,5", *["1,000"] * (ROWS - 1)]))
+    np.testing.assert_array_equal(read["size"][:2], [np.nan, 1000])
 
 
 def test_it_is_a_pipeline_that_can_be_cloned_pickled_validated_and_searched(fitted):

@@ -53,6 +53,14 @@ def test_predictions_with_intervals_and_reasons_beside_their_ids(run, saved_spen
     assert found["reason 1"].tolist() == explained.iloc[:, 1:].abs().idxmax(axis=1).tolist()
 
 
+@pytest.mark.parametrize("flags", [(), ("--standalone",)])
+def test_the_printed_code_builds_the_same_model(run, saved_spend, flags):
+    code = run("code", saved_spend, *flags)
+    exec(code, names := {"frame": customers(1500)})
+    assert ("autogrd.parts" in code) == (not flags)
+    np.testing.assert_allclose(names["model"].predict(NEW), autogrd.load(saved_spend).predict(NEW))
+
+
 def test_a_threshold_is_saved_unless_it_is_only_tried(run, saved_churn, tmp_path):
     path = shutil.copy(saved_churn, tmp_path)
     assert "Lift" in run("threshold", path, "--recall", 0.9, "--dry-run")

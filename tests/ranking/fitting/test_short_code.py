@@ -40,6 +40,14 @@ def test_the_code_reads_weights_as_they_are_written(standalone):
     assert np.allclose(again.predict(frame), fitted.predict(frame))
 
 
+@pytest.mark.parametrize("labels", [(1, 2, "3+"), (0.5, True, "high"), (1, "1", 2)])
+def test_the_code_takes_a_target_that_mixes_numbers_and_text(labels):
+    frame = customers(90)[["tenure"]]
+    frame["y"] = [labels[(x > -0.4) + (x > 0.4)] for x in frame.tenure]
+    fitted = model(frame, "y", "log_loss", ["logistic-ridge"])
+    assert built(fitted.code(), frame).predict(frame).tolist() == fitted.predict(frame).tolist()
+
+
 @pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
 def test_a_released_file_has_short_code_too(path):
     with zipfile.ZipFile(path) as file:
