@@ -124,6 +124,7 @@ CLASSIFIERS = (
         ),
         Columns.UNTOUCHED,
         ("forest",),
+        has_forest=True,
     ),
     Configuration(
         "random-forest-balanced",
@@ -135,6 +136,7 @@ CLASSIFIERS = (
         ),
         Columns.UNTOUCHED,
         ("forest",),
+        has_forest=True,
     ),
     Configuration(
         "extra-trees-calibrated",
@@ -145,6 +147,7 @@ CLASSIFIERS = (
             _extra_trees(n_estimators=150, max_features=0.5, bootstrap=True, oob_score=True)
         ),
         probes=("extra-trees",),
+        has_forest=True,
     ),
     Configuration(
         "bagged-trees",
@@ -159,6 +162,7 @@ CLASSIFIERS = (
         ),
         probes=("forest", "tree"),
         max_features=500,
+        has_forest=True,
     ),
     Configuration(
         "svm-rbf-soft",
@@ -451,5 +455,6 @@ CLASSIFIERS = (
         probes=("stack",),
         max_rows=100_000,
         abilities=UNWEIGHTED,
+        has_forest=True,
     ),
 )

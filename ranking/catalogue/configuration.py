@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 BOOSTED_CLASSES = 30  # boosting grows one tree for each class in each round
 KERNEL_ROWS = 10_000  # an exact kernel machine's time grows with the square of the rows
+FOREST_CELLS = 1_000_000  # rows times classes. A forest of so many takes about a gigabyte
 UNWEIGHTED = Abilities(weights=False)
 
 
@@ -32,6 +33,7 @@ class Configuration:
     max_rows: int | None = None
     max_features: int | None = None
     max_classes: int | None = None
+    has_forest: bool = False  # of deep trees, whose every node holds a share for each class
     abilities: Abilities = field(default_factory=Abilities)
     # The entry that averages this one's fold models. `fit` makes that average from its own folds,
     # so it tries this entry where the other is advised.
@@ -43,8 +45,11 @@ class Configuration:
 
     def obstacle(self, rows: int, features: int, classes: int) -> str | None:
         """Why this cannot run on a table of that shape, if it cannot."""
+        most_rows = self.max_rows
+        if self.has_forest and classes > BOOSTED_CLASSES:
+            most_rows = FOREST_CELLS // classes
         for what, size, limit in (
-            ("rows", rows, self.max_rows),
+            ("rows", rows, most_rows),
             ("features", features, self.max_features),
             ("classes", classes, self.max_classes),
         ):

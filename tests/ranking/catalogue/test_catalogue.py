@@ -85,6 +85,8 @@ def test_the_lasso_drops_useless_features():
 def test_an_entry_is_not_runnable_beyond_its_limits():
     assert "gp-matern" in runnable(Task.REGRESSION, 500, 10, 0)
     assert "gp-matern" not in runnable(Task.REGRESSION, 50_000, 10, 0)
+    assert "extra-trees-calibrated" in runnable(Task.CLASSIFICATION, 1_500, 10, 300)
+    assert "extra-trees-calibrated" not in runnable(Task.CLASSIFICATION, 9_000, 10, 300)
 
 
 def test_a_recipe_names_its_packages_and_how_to_install_an_absent_one():
