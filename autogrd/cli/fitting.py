@@ -21,6 +21,7 @@ def _signs(context: click.Context, option: click.Parameter, given: tuple[str, ..
 def model_options(command: Any) -> Any:
     """Those that a fit here and a fit on the server share."""
     shared = [
+        click.option("--holdout", metavar="FILE", help="Labelled rows to report the score on."),
         click.option("--exposure", metavar="COLUMN", help="What the target is in proportion to."),
         click.option(
             "--monotone",
@@ -57,7 +58,6 @@ def model_options(command: Any) -> Any:
 @click.option(
     "--weight-column", "sample_weight", metavar="COLUMN", help="What each row counts for."
 )
-@click.option("--holdout", metavar="FILE", help="Labelled rows to report the score on.")
 @model_options
 @click.option("--interpretable", is_flag=True, help="One model that a person can read.")
 @click.option("--family", "families", metavar="NAME", multiple=True, help="Only these. Repeatable.")

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from autogrd import text
+from autogrd.client.datasets import DatasetReference, DatasetResolver
+from autogrd.client.replies import from_json
+from autogrd.errors import InputError
 from ranking.vocabulary.tasks import Task
 from ranking.vocabulary.words import counted
 
@@ -45,11 +49,11 @@ class Champion:
 
     def estimator(self) -> "Pipeline":
         """Unfitted, for the raw feature frame. An `InputError` says why it cannot be rebuilt."""
-        return self._blueprint().estimator(self._layout())
+        return self._spec().estimator(self._layout())
 
     def code(self) -> str:
         """Python that builds the same without this package."""
-        return self._blueprint().code(self._layout())
+        return self._spec().code(self._layout())
 
     def to_json(self) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self) if not f.name.startswith("_")}
@@ -71,10 +75,21 @@ class Champion:
         title = text.printable(f"{self.algorithm} is the best on {self.dataset_name}")
         return text.page(text.section(title, lines), text.section("Notes", self.notes))
 
-    def _blueprint(self) -> "AlgorithmSpec":
+    def _spec(self) -> "AlgorithmSpec":
         from autogrd.algorithm_spec import AlgorithmSpec  # it loads pandas
 
         task = Task(self.task)
         return AlgorithmSpec(
             self.algorithm, task, self.params, self.recipe, self.seed, self.raw_columns
         )
+
+
+def fetch_champion(
+    datasets: DatasetResolver, dataset: DatasetReference | None, group: str | None, **query: Any
+) -> Champion:
+    if (dataset is None) == (group is None):
+        raise InputError("Name either a dataset or a group.")
+    path = "groups/best/" if dataset is None else datasets.address(dataset, "best/")
+    sent = datasets.connection.get(path, group=group, **query)
+    layout = partial(datasets.layout, datasets.fetch(sent["dataset"]))
+    return from_json(Champion, sent | {"_layout": layout})

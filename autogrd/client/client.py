@@ -1,30 +1,25 @@
-"""A team's knowledge base, from Python. The imports inside methods load pandas."""
+"""A team's knowledge base, from Python.
+
+Each resource's work is in its own module. Those that load pandas are imported inside methods.
+"""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
-from functools import partial
-from itertools import islice
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self, SupportsFloat, Unpack
-from urllib.parse import urlencode
 
 from autogrd import options
-from autogrd.client.champion import Champion
-from autogrd.client.connection import PAGE_SIZE, RETRIES, TIMEOUT_SECONDS, Connection, given
+from autogrd.client import groups
+from autogrd.client.champion import Champion, fetch_champion
+from autogrd.client.connection import RETRIES, TIMEOUT_SECONDS, WAIT_SECONDS, Connection, given
 from autogrd.client.credentials import find_credentials
 from autogrd.client.datasets import DatasetReference, DatasetResolver
 from autogrd.client.groups import (
     GroupStatus,
     PromotionReceipt,
-    StoredModel,
-    day_of,
-    download_predictions,
-    status_after,
-    track_record_frame,
 )
 from autogrd.client.jobs import wait_for
+from autogrd.client.models import StoredModel, model_address, stored_models
 from autogrd.client.replies import (
     Comparison,
     Dataset,
@@ -36,13 +31,23 @@ from autogrd.client.replies import (
     Recipe,
     Webhook,
     from_json,
+    id_of,
 )
-from autogrd.client.scores import protocol_name, run_from
+from autogrd.client.results import (
+    OneImport,
+    OneResult,
+    Results,
+    correct,
+    import_address,
+    post_ids,
+    result_address,
+    result_query,
+    submit,
+)
+from autogrd.client.scores import protocol_name
 from autogrd.client.sender import ResultSender
-from autogrd.errors import InputError, NotFound
+from autogrd.errors import InputError
 from ranking.fitting.report import DEFAULT_BUDGET
-from ranking.vocabulary.algorithms import name_key
-from ranking.vocabulary.metrics import find_metric, with_common
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,8 +55,6 @@ if TYPE_CHECKING:
     from autogrd.advice import Advice
     from autogrd.fitting.model import Model
     from ranking.runner.folds import Splitter
-
-OneResult = Receipt | Evaluation | int
 
 
 class Client:
@@ -69,13 +72,13 @@ class Client:
         *,
         timeout: float = TIMEOUT_SECONDS,
         retries: int = RETRIES,
-        wait_timeout: float = 3600,
+        wait_timeout: float = WAIT_SECONDS,
         progress: bool = True,
     ) -> None:
-        self._connection = Connection(find_credentials(url, token), timeout, retries)
-        self._datasets = DatasetResolver(self._connection, progress)
-        self._sender = ResultSender(self._connection, self._datasets, progress)
-        self._wait_timeout, self._progress = wait_timeout, progress
+        credentials = find_credentials(url, token)
+        self._connection = Connection(credentials, timeout, retries, wait_timeout, progress)
+        self._datasets = DatasetResolver(self._connection)
+        self._sender = ResultSender(self._datasets)
         self.url = self._connection.url
 
     def __repr__(self) -> str:
@@ -115,21 +118,17 @@ class Client:
         `as_of` places a snapshot in its group, in place of its rows' dates or else today's.
         """
         options.check_keywords(reading, options.ReadKeywords)
-        add = self._datasets.upload if upload else self._datasets.add_profile
-        details = {"name": name, "group": group, "visibility": visibility, "notes": notes}
-        details["as_of"] = day_of(as_of)
         fields = options.reading_from(target, task, reading)
-        added = add(frame_or_path, fields, details | {"tags": options.listed(tags) or None})
-        if wait:
-            added = self._datasets.when_ready(added, self._wait_timeout, or_unlabelled=True)
-        return from_json(Dataset, added)
+        described = {"name": name, "group": group, "visibility": visibility, "notes": notes}
+        details = described | {"tags": options.listed(tags) or None, "as_of": as_of}
+        return self._datasets.add(frame_or_path, fields, details, upload, wait)
 
     def dataset(self, dataset: DatasetReference) -> Dataset:
         return from_json(Dataset, self._datasets.fetch(dataset))
 
     def datasets(self, limit: int | None = None, **filters: Any) -> list[Dataset]:
         """Newest first. Filter by name, search, task, status, group, tag, visibility or owner."""
-        return self._list(Dataset, "datasets/", limit, filters)
+        return self._connection.records(Dataset, "datasets/", limit, **filters)
 
     def update_dataset(
         self,
@@ -143,16 +142,15 @@ class Client:
         as_of: date | str | None = None,
     ) -> Dataset:
         """Change what is given, and leave the rest. `tags` replace the present ones."""
-        changes = {"name": name, "group": group, "visibility": visibility, "notes": notes}
-        body = given(changes | {"tags": options.listed(tags), "as_of": day_of(as_of)})
         if visibility == "private":
             self._datasets.warn_of_model_in_use(dataset)
-        return from_json(Dataset, self._connection.patch(self._address(dataset), body))
+        changes = {"name": name, "group": group, "visibility": visibility, "notes": notes}
+        return self._datasets.update(dataset, changes | {"tags": tags, "as_of": as_of})
 
     def delete_dataset(self, dataset: DatasetReference) -> None:
         """Remove it for good, with its file, its results and the models that learned from it."""
         self._datasets.warn_of_model_in_use(dataset)
-        self._connection.delete(self._address(dataset))
+        self._connection.delete(self._datasets.address(dataset))
 
     def splitter(self, dataset: DatasetReference) -> "Splitter":
         """The runner's folds, as a scikit-learn `cv` for the rows of the table as it was added.
@@ -184,18 +182,10 @@ class Client:
         from autogrd.client.recommendations import about_dataset, about_table
 
         if target is not None:
-            if metric and (known := find_metric(metric, with_common(self._sender.metrics()))):
-                reading["metric_task"] = known.task
-            table = self._datasets.read(dataset, reading)
-            return about_table(self._connection, table, metric, question, verify)
+            return about_table(self._sender, dataset, reading, metric, question, verify)
         if reading:
             raise InputError(f"{min(reading)} needs a target: a stored dataset is read as it was.")
-        stored, warnings = self._ready(dataset), []
-        asked = (self._connection, stored["id"], metric, self._datasets.layout(stored))
-        if verify:
-            everything = about_dataset(*asked, replace(question, top=None))
-            warnings = self._run(stored, [each.name for each in everything.runnable(verify)])
-        return about_dataset(*asked, question, warnings)
+        return about_dataset(self._datasets, dataset, metric, question, verify)
 
     def verify(
         self,
@@ -215,10 +205,8 @@ class Client:
             return self.recommend(dataset, metric=metric, verify=top)
         from autogrd.client.recommendations import about_dataset
 
-        stored = self._ready(dataset)
-        warnings = self._run(stored, options.listed(algorithms))
-        layout, question = self._datasets.layout(stored), options.question_from({})
-        return about_dataset(self._connection, stored["id"], metric, layout, question, warnings)
+        names = options.listed(algorithms)
+        return about_dataset(self._datasets, dataset, metric, options.question_from({}), names)
 
     def fit(
         self,
@@ -230,6 +218,7 @@ class Client:
         target: str | None = None,
         seed: int = 0,
         weight_column: str | None = None,
+        holdout: Any = None,
         exposure: str | None = None,
         monotone: Mapping[str, int] | None = None,
         quantile: float | None = None,
@@ -240,41 +229,29 @@ class Client:
 
         It is done here, on `threads` cores, for a table added with `upload=False`, and otherwise
         by the server's workers. For a `group`, they build one model from its snapshots, for the
-        newest one's target unless you name another.
+        newest one's target unless you name another. The other options are those of `autogrd.fit`.
         """
-        from autogrd.client.fitting import fit_kept_table
+        from autogrd.client.fitting import fit_dataset, fit_group
 
         asked = {"metric": metric, "budget": budget, "seed": seed, "weight_column": weight_column}
         further = {"exposure": exposure, "monotone": monotone, "quantile": quantile}
         asked |= given(further | {"include": options.listed(include)})
         if group is not None and dataset is None:
-            self._status(group, "profile")
-            job = self._connection.post(_of_group("fit", group), asked | {"target": target})
-            self.wait(job["id"])
-            return self.model(job["fit"])
+            return fit_group(self._connection, group, asked | {"target": target}, holdout)
         if dataset is None or group is not None or target is not None:
             raise InputError("Name either a dataset, or a group and perhaps its target.")
-        stored = self._ready(dataset)
-        if not stored["has_file"]:
-            kept = self._datasets.table(stored)
-            return fit_kept_table(
-                self._connection, stored["id"], kept, asked, threads, self._progress
-            )
-        job = self._connection.post(self._address(stored["id"], "fit/"), asked)
-        self.wait(job["id"])
-        return self.model(job["fit"])
+        return fit_dataset(self._datasets, dataset, asked, holdout, threads)
 
     def refit(self, model: Any, dataset: DatasetReference) -> "Model":
         """Have the workers train a model's members on an uploaded dataset, with no search."""
-        body = {"dataset": self._ready(dataset)["id"]}
-        job = self._connection.post(f"fits/{_model_id(model)}/refit/", body)
-        self.wait(job["id"])
-        return self.model(job["fit"])
+        from autogrd.client.fitting import build_on_server
+
+        body = {"dataset": self._datasets.ready(dataset)["id"]}
+        return build_on_server(self._connection, model_address(model, "refit/"), body)
 
     def set_threshold(self, model: Any, threshold: SupportsFloat) -> None:
         """Save a threshold, such as `model.tune_threshold` finds, in the server's own model."""
-        body = {"threshold": float(threshold)}
-        self._connection.post(f"fits/{_model_id(model)}/threshold/", body)
+        self._connection.post(model_address(model, "threshold/"), {"threshold": float(threshold)})
 
     def model(self, number: Any = None, *, group: str | None = None) -> "Model":
         """A model that the server has built, by its id, or a group's model in use."""
@@ -282,60 +259,46 @@ class Client:
 
         if (number is None) == (group is None):
             raise InputError("Name either a model's id or a group.")
-        if group is not None and (number := self._status(group)["model"]) is None:
-            raise NotFound(f"{group!r} has no model in use. Promote one first.", 404, "not_found")
-        return download_model(self._connection, _model_id(number))
+        chosen = number if group is None else groups.model_in_use(self._connection, group)
+        return download_model(self._connection, chosen)
 
     def models(
         self, dataset: DatasetReference | None = None, limit: int | None = None, **filters: Any
     ) -> list[StoredModel]:
         """Newest first: all, or those that learned from `dataset`. Filters: group, state."""
-        filters["learned_from"] = self._of(dataset).get("dataset")
-        pages = self._connection.pages("fits/", **filters)
-        scored = (sent | {"score": sent["report"].get("score")} for sent in islice(pages, limit))
-        return [from_json(StoredModel, sent) for sent in scored]
+        source = self._datasets.query(dataset).get("dataset")
+        return stored_models(self._connection, limit, **filters | {"learned_from": source})
 
     # Groups
 
     def promote(self, model: Any, reason: str = "") -> PromotionReceipt:
         """Make a model, given as such or by its id, the one that its group uses."""
-        sent = self._connection.post(f"fits/{_model_id(model)}/promote/", {"reason": reason})
-        return from_json(PromotionReceipt, sent)
+        return groups.promote(self._connection, model, reason)
 
     def roll_back(self, group: str, reason: str = "") -> PromotionReceipt:
         """Go back to the model that was in use before the present one."""
-        status = self._status(group)
-        if status["previous_model"] is None:
-            raise InputError(f"{group!r} has no earlier model to go back to. See `client.models`.")
-        return self.promote(
-            status["previous_model"], reason or f"Went back from model {status['model']}."
-        )
+        return groups.roll_back(self._connection, group, reason)
 
     def group(self, name: str, *, wait: bool = True) -> GroupStatus:
         """Its model in use and its challenger, once the workers have seen to every snapshot."""
-        return GroupStatus.from_json(self._status(name, *["profile", "watch", "fit"] * wait))
+        awaited = ["profile", "watch", "fit"] * wait
+        return GroupStatus.from_json(groups.status_after(self._connection, name, *awaited))
 
     def update_group(self, name: str, *, challengers: str) -> GroupStatus:
         """For a new snapshot, "build" a challenger, also "promote" a clear winner, or "off"."""
-        sent = self._connection.patch(_of_group("status", name), {"challengers": challengers})
-        return GroupStatus.from_json(sent)
+        address = groups.group_address("status", name)
+        return GroupStatus.from_json(self._connection.patch(address, {"challengers": challengers}))
 
     def track_record(self, group: str, *, wait: bool = True) -> "pd.DataFrame":
         """How the model in use did on each later snapshot's new rows, oldest first.
 
         `holds` is False where it was clearly worse than promised, and `drifted` lists columns.
         """
-        self._status(group, *["profile", "watch"] * wait)
-        return track_record_frame(self._connection.pages("groups/track-record/", group=group))
+        return groups.track_record(self._connection, group, wait)
 
     def predictions(self, dataset: DatasetReference) -> "pd.DataFrame":
         """What the group's model in use predicted for a snapshot without labels."""
-        stored = self.dataset(dataset)
-        self._status(stored.group or stored.name, "profile", "watch")
-        return download_predictions(self._connection, stored.id)
-
-    def _status(self, group: str, *awaited: str) -> dict[str, Any]:
-        return status_after(self._connection, group, awaited, self._wait_timeout, self._progress)
+        return groups.download_predictions(self._connection, self.dataset(dataset))
 
     # Results
 
@@ -374,35 +337,16 @@ class Client:
         Results in a list may name their own datasets. A call with a `key` that was used before,
         such as a CI run's id, adds nothing. `url` is the run's page.
         """
-        if algorithm is None and not isinstance(dataset, Dataset | Integral | str):
-            dataset, algorithm = None, dataset
-        if value is None and not isinstance(metric, str):
-            metric, value = None, metric
-        if hasattr(algorithm, "steps") and params is None:
-            from autogrd.client.recipes import recipe_like  # scikit-learn is loaded already
-
-            if recipe := recipe_like(self._connection, algorithm):
-                algorithm, params = recipe["name"], {"version": recipe["version"]}
-        shared = {"dataset": dataset, "family": family, "params": params, "protocol": protocol}
-        shared |= {"status": status, "fit_seconds": fit_seconds, "folds": folds, "url": url}
-        shared |= {"tags": tags, "note": note, "supersedes": supersedes}
-        if predictions is None:
-            return self._sender.submit(algorithm, metric, value, shared, key)
-        from autogrd.client.predictions import submit_predictions
-
-        stored = self._ready(dataset)
-        shared |= {"dataset": stored["id"], "metric": metric or "", "value": value}
-        run = run_from(algorithm, shared, key, stored["has_file"])
-        return submit_predictions(self._connection, self._datasets, stored, run, predictions)
+        shared: dict[str, Any] = {"family": family, "params": params, "protocol": protocol}
+        shared |= {"fit_seconds": fit_seconds, "folds": folds, "url": url, "tags": tags}
+        shared |= {"status": status, "note": note, "supersedes": supersedes}
+        return submit(self._sender, dataset, algorithm, metric, value, predictions, key, shared)
 
     def correct(
         self, result: OneResult, value: float | Sequence[float], *, note: str | None = None
     ) -> Evaluation:
         """Replace a score of your own by another, or by its folds. The record keeps both."""
-        score = value.tolist() if hasattr(value, "tolist") else value
-        change = {"folds" if isinstance(score, list | tuple) else "value": score, "note": note}
-        sent = self._connection.post(f"evaluations/{_only(result)}/correct/", given(change))
-        return from_json(Evaluation, sent)
+        return correct(self._connection, result, value, note)
 
     def annotate(
         self,
@@ -414,19 +358,15 @@ class Client:
     ) -> Evaluation:
         """Set the link, the tags or the note of a result of your own."""
         story = given({"url": url, "tags": options.listed(tags), "note": note})
-        return from_json(Evaluation, self._connection.patch(f"evaluations/{_only(result)}/", story))
+        return from_json(Evaluation, self._connection.patch(result_address(result), story))
 
-    def retract(self, results: OneResult | Iterable[Evaluation | int], reason: str) -> int:
+    def retract(self, results: Results, reason: str) -> int:
         """Withdraw results of your own, and return how many were still standing."""
-        body = {"ids": _ids(results), "reason": reason}
-        return (
-            self._connection.post("evaluations/retract/", body)["retracted"] if body["ids"] else 0
-        )
+        return post_ids(self._connection, "retract", results, reason=reason).get("retracted", 0)
 
-    def restore(self, results: OneResult | Iterable[Evaluation | int]) -> int:
+    def restore(self, results: Results) -> int:
         """Undo a retraction, and return how many count again."""
-        body = {"ids": _ids(results)}
-        return self._connection.post("evaluations/restore/", body)["restored"] if body["ids"] else 0
+        return post_ids(self._connection, "restore", results).get("restored", 0)
 
     def evaluations(
         self, dataset: DatasetReference | None = None, limit: int | None = None, **filters: Any
@@ -436,11 +376,8 @@ class Client:
         Filters: algorithm, family, metric, protocol, author, tag, since, until, retracted, and
         param, as in `param={"max_depth": 6}`.
         """
-        if isinstance(wanted := filters.get("param"), Mapping):
-            filters["param"] = [f"{name}={value}" for name, value in wanted.items()]
-        if filters.get("protocol"):
-            filters["protocol"] = protocol_name(filters["protocol"])
-        return self._list(Evaluation, "evaluations/", limit, filters | self._of(dataset))
+        query = result_query(filters) | self._datasets.query(dataset)
+        return self._connection.records(Evaluation, "evaluations/", limit, **query)
 
     # Imports
 
@@ -515,15 +452,15 @@ class Client:
 
     def imports(self, limit: int | None = None) -> list[ImportSummary]:
         """Imported files, studies and experiments, newest first."""
-        return self._list(ImportSummary, "imports/", limit, {})
+        return self._connection.records(ImportSummary, "imports/", limit)
 
-    def retract_import(self, imported: ImportSummary | ImportReceipt | int, reason: str) -> int:
+    def retract_import(self, imported: OneImport, reason: str) -> int:
         """Withdraw all of an import's results, and return how many were still standing."""
-        path = f"imports/{_import_id(imported)}/retract/"
-        return self._connection.post(path, {"reason": reason})["retracted"]
+        address = import_address(imported, "retract/")
+        return self._connection.post(address, {"reason": reason})["retracted"]
 
-    def restore_import(self, imported: ImportSummary | ImportReceipt | int) -> int:
-        return self._connection.post(f"imports/{_import_id(imported)}/restore/")["restored"]
+    def restore_import(self, imported: OneImport) -> int:
+        return self._connection.post(import_address(imported, "restore/"))["restored"]
 
     # Champions, recipes and webhooks
 
@@ -536,13 +473,8 @@ class Client:
         protocol: Any = None,
     ) -> Champion:
         """The champion of a dataset, or of a group. Raises `NotFound` if there is no result."""
-        if (dataset is None) == (group is None):
-            raise InputError("Name either a dataset or a group.")
-        path = "groups/best/" if dataset is None else self._address(dataset, "best/")
         protocol = protocol and protocol_name(protocol)
-        sent = self._connection.get(path, group=group, metric=metric, protocol=protocol)
-        layout = partial(self._datasets.layout, self._datasets.fetch(sent["dataset"]))
-        return from_json(Champion, sent | {"_layout": layout})
+        return fetch_champion(self._datasets, dataset, group, metric=metric, protocol=protocol)
 
     def trials(
         self, dataset: DatasetReference, algorithm: str, n: int = 5, metric: str | None = None
@@ -552,13 +484,9 @@ class Client:
         They come from this dataset, then its relatives, then similar tables, then the catalogue.
         Values that no range holds, such as None, 0 and "auto", are left out.
         """
-        from ranking.advice.trials import safe_to_enqueue
+        from autogrd.client.trials import fetch_trials, for_any_range
 
-        found = self._trials(dataset, algorithm, n, metric)["trials"]
-        safe = [safe_to_enqueue(trial["params"]) for trial in found]
-        return [
-            params for place, params in enumerate(safe) if params and params not in safe[:place]
-        ]
+        return for_any_range(fetch_trials(self._datasets, dataset, algorithm, n, metric)[0])
 
     def warm_start(
         self,
@@ -573,14 +501,9 @@ class Client:
         It wraps `study.sampler`, so call it in each process that optimises the study.
         """
         from autogrd.client.trackers.warm_start import enqueue
+        from autogrd.client.trials import fetch_trials
 
-        found = self._trials(dataset, algorithm, n, metric)
-        enqueue(study, (trial["params"] for trial in found["trials"]), found["algorithm"])
-
-    def _trials(self, dataset: DatasetReference, algorithm: str, n: int, metric: str | None) -> Any:
-        options.check_count("n", n, least=1)
-        path = self._address(self._ready(dataset)["id"], "trials/")
-        return self._connection.get(path, algorithm=algorithm, n=n, metric=metric)
+        enqueue(study, *fetch_trials(self._datasets, dataset, algorithm, n, metric))
 
     def compare(
         self,
@@ -592,7 +515,10 @@ class Client:
         protocol: Any = None,
     ) -> Comparison:
         """Whether `a` is really better than `b`, by a paired test on their fold scores."""
-        path, protocol = self._address(dataset, "compare/"), protocol and protocol_name(protocol)
+        path, protocol = (
+            self._datasets.address(dataset, "compare/"),
+            protocol and protocol_name(protocol),
+        )
         sent = self._connection.get(path, a=a, b=b, metric=metric, protocol=protocol)
         return from_json(Comparison, sent)
 
@@ -614,19 +540,21 @@ class Client:
         `dataset` keeps it to itself. Those of a table added with `upload=False` are refused,
         unless you `reveal` them.
         """
-        from autogrd.client.recipes import shareable_json  # it loads scikit-learn
+        from autogrd.client.recipes import shareable_json
 
         recipe = shareable_json(estimator, {} if reveal else self._datasets.secrets())
         body: dict[str, Any] = {"name": name, "recipe": recipe}
         body |= {"family": family, "description": description, "new_version": new_version or None}
         return from_json(
-            Recipe, self._connection.post("algorithms/", given(body) | self._of(dataset))
+            Recipe,
+            self._connection.post("algorithms/", given(body) | self._datasets.query(dataset)),
         )
 
     def recipes(self, *, retired: bool = False) -> list[Recipe]:
         """The newest version of each that is in use, or of each that is `retired`."""
-        rows = self._connection.pages("algorithms/", runnable=not retired)
-        return [from_json(Recipe, row) for row in rows if row["recipe"]]
+        from autogrd.client.recipes import registered
+
+        return [from_json(Recipe, row) for row in registered(self._connection, not retired)]
 
     def update_recipe(
         self,
@@ -636,10 +564,11 @@ class Client:
         retired: bool | None = None,
     ) -> Recipe:
         """For its authors and admins. A retired recipe is no longer advised, run or blended."""
-        if isinstance(recipe, str):
-            recipe = _recipe_named(recipe, self.recipes() + self.recipes(retired=True))
+        from autogrd.client.recipes import recipe_id
+
+        address = f"algorithms/{recipe_id(self._connection, recipe)}/"
         changes = given({"description": description, "retired": retired})
-        return from_json(Recipe, self._connection.patch(f"algorithms/{_id_of(recipe)}/", changes))
+        return from_json(Recipe, self._connection.patch(address, changes))
 
     def add_webhook(
         self, url: str, events: str | Sequence[str], name: str | None = None
@@ -649,10 +578,10 @@ class Client:
         return from_json(Webhook, self._connection.post("webhooks/", body))
 
     def webhooks(self) -> list[Webhook]:
-        return self._list(Webhook, "webhooks/", None, {})
+        return self._connection.records(Webhook, "webhooks/", None)
 
     def delete_webhook(self, webhook: Webhook | int) -> None:
-        self._connection.delete(f"webhooks/{_id_of(webhook)}/")
+        self._connection.delete(f"webhooks/{id_of(webhook)}/")
 
     # Jobs
 
@@ -660,84 +589,12 @@ class Client:
         self, dataset: DatasetReference | None = None, limit: int | None = None, **filters: Any
     ) -> list[Job]:
         """Newest first. Filters: kind, state."""
-        return self._list(Job, "jobs/", limit, filters | self._of(dataset))
+        query = filters | self._datasets.query(dataset)
+        return self._connection.records(Job, "jobs/", limit, **query)
 
     def wait(self, job: Job | int) -> Job:
         """Wait until a job is done. Raises `JobFailed` or `WaitTimeout`."""
-        return wait_for(self._connection, _id_of(job), self._wait_timeout, self._progress)
+        return wait_for(self._connection, id_of(job))
 
     def cancel(self, job: Job | int) -> Job:
-        return from_json(Job, self._connection.post(f"jobs/{_id_of(job)}/cancel/"))
-
-    def _run(self, stored: dict[str, Any], names: Sequence[str] | None) -> list[str]:
-        """Run these algorithms, or all, wherever the table is. Returns what to warn of."""
-        if names is not None and not names:
-            raise InputError("There is nothing to verify yet. Name `algorithms`, or set top=None.")
-        if not stored["has_file"]:
-            from autogrd.client.verification import verify_here
-
-            return verify_here(self._connection, stored["id"], self._datasets.table(stored), names)
-        asked = {"all": True} if names is None else {"algorithms": list(names)}
-        self.wait(self._connection.post(self._address(stored["id"], "verify/"), asked)["id"])
-        return []
-
-    def _ready(self, dataset: DatasetReference) -> dict[str, Any]:
-        return self._datasets.when_ready(self._datasets.fetch(dataset), self._wait_timeout)
-
-    def _address(self, dataset: DatasetReference, part: str = "") -> str:
-        return f"datasets/{self._datasets.id_of(dataset)}/{part}"
-
-    def _of(self, dataset: DatasetReference | None) -> dict[str, int]:
-        return {} if dataset is None else {"dataset": self._datasets.id_of(dataset)}
-
-    def _list(
-        self, kind: type, path: str, limit: int | None, filters: Mapping[str, Any]
-    ) -> list[Any]:
-        pages = self._connection.pages(
-            path, page_size=min(limit or PAGE_SIZE, PAGE_SIZE), **filters
-        )
-        return [from_json(kind, sent) for sent in islice(pages, limit)]
-
-
-def _recipe_named(name: str, recipes: Sequence[Recipe]) -> Recipe:
-    found = [each for each in recipes if name_key(name) in (name_key(each.name), str(each.id))]
-    if not found:
-        raise NotFound(f"There is no recipe {name!r}. Check the name.", 404, "not_found")
-    if len(found) > 1:
-        ids = ", ".join(str(each.id) for each in found)
-        raise InputError(f"Several recipes are called {name!r}. Give one of their ids: {ids}.")
-    return found[0]
-
-
-def _id_of(record: Any) -> int:
-    return int(getattr(record, "id", record))
-
-
-def _model_id(model: Any) -> int:
-    if not isinstance(number := getattr(model, "id", model), Integral):
-        raise InputError(
-            "That is no model of the server's. Give one that `client.fit` built from uploaded "
-            "tables, or its id."
-        )
-    return int(number)
-
-
-def _of_group(route: str, group: str) -> str:
-    return f"groups/{route}/?{urlencode({'group': group})}"
-
-
-def _ids(results: Any) -> list[int]:
-    chosen = results.ids if isinstance(results, Receipt) else results
-    return list(map(_id_of, chosen if isinstance(chosen, Iterable) else [chosen]))
-
-
-def _only(result: OneResult) -> int:
-    if len(ids := _ids(result)) != 1:
-        raise InputError(f"That is {len(ids):,} results. Give one of them, by its id.")
-    return ids[0]
-
-
-def _import_id(imported: ImportSummary | ImportReceipt | int) -> int:
-    if isinstance(imported, ImportReceipt) and imported.id is None:
-        raise InputError("That call stored nothing, so it made no import. See `client.imports()`.")
-    return _id_of(imported)
+        return from_json(Job, self._connection.post(f"jobs/{id_of(job)}/cancel/"))

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,10 @@ from httpx_retries import Retry, RetryTransport
 from autogrd import errors
 from autogrd.client.credentials import API_PATH, Credentials
 from autogrd.client.network import proxy_for, trusted_certificates
+from autogrd.client.replies import Reply, from_json
 
 TIMEOUT_SECONDS = 120
+WAIT_SECONDS = 3600  # for a job
 RETRIES = 4
 PAGE_SIZE = 1000
 _CONNECT_SECONDS = 10
@@ -54,8 +57,14 @@ class Connection:
     """Any request may be sent twice: results carry keys, and the server recognises the rest."""
 
     def __init__(
-        self, credentials: Credentials, timeout: float = TIMEOUT_SECONDS, retries: int = RETRIES
+        self,
+        credentials: Credentials,
+        timeout: float = TIMEOUT_SECONDS,
+        retries: int = RETRIES,
+        wait_timeout: float = WAIT_SECONDS,
+        progress: bool = True,
     ) -> None:
+        self.wait_timeout, self.progress = wait_timeout, progress
         self.url, address = credentials.url, httpx.URL(credentials.url)
         self._proxy = proxy_for(address)
         attempt = _ReadingTransport(trusted_certificates(address), proxy=self._proxy)
@@ -111,6 +120,12 @@ class Connection:
             seen.update(each["id"] for each in page["results"] if "id" in each)
             # Only the query is followed: behind a proxy, the link may name the wrong host.
             page = self._json(self._send("GET", path, params=httpx.URL(page["next"]).params))
+
+    def records(
+        self, kind: type[Reply], path: str, limit: int | None, /, **query: Any
+    ) -> list[Reply]:
+        pages = self.pages(path, page_size=min(limit or PAGE_SIZE, PAGE_SIZE), **query)
+        return [from_json(kind, sent) for sent in islice(pages, limit)]
 
     def _write(self, method: str, path: str, body: Any) -> Any:
         try:

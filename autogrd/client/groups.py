@@ -1,18 +1,19 @@
 """A group's model in use, its challenger and its track record, as the server tells them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
+from urllib.parse import urlencode
 
 from autogrd import text
 from autogrd.client.connection import Connection
 from autogrd.client.jobs import wait_for
+from autogrd.client.models import model_address
 from autogrd.client.replies import Dataset, from_json
-from autogrd.errors import JobFailed, NotFound
+from autogrd.errors import InputError, JobFailed, NotFound
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,23 +23,6 @@ _COLUMNS = (
     *("snapshot", "model", "score", "low", "high", "holds", "drifted", "dataset", "as_of"),
     *("metric", "rows", "promised", "promised_low", "promised_high", "baseline", "problem"),
 )
-
-
-@dataclass(frozen=True)
-class StoredModel:
-    """A model that the server has built. `client.model(id)` downloads it."""
-
-    id: int
-    dataset: int  # of several snapshots, the newest
-    state: str  # pending, ready or failed
-    metric: str
-    score: float | None
-    in_use: bool
-    owner: str | None
-    created_at: str
-    error: str = field(repr=False)
-    # Each that it was offered: its `dataset` and `name`, and `rows` or a `reason` for none.
-    snapshots: tuple[Mapping[str, Any], ...] = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -94,29 +78,53 @@ class GroupStatus:
         )
 
 
-def status_after(
-    connection: Connection, group: str, kinds: tuple[str, ...], timeout: float, progress: bool
-) -> dict[str, Any]:
+def status_after(connection: Connection, group: str, *kinds: str) -> dict[str, Any]:
     """The group's JSON, once it has no unfinished job of these kinds."""
     while True:
         sent = connection.get("groups/status/", group=group)
         if not (job := next((each for each in sent["jobs"] if each["kind"] in kinds), None)):
             return sent
         with suppress(JobFailed, NotFound):  # the snapshot or the challenger then has the reason
-            wait_for(connection, job["id"], timeout, progress)
+            wait_for(connection, job["id"])
 
 
-def track_record_frame(checks: Iterable[Mapping[str, Any]]) -> "pd.DataFrame":
+def group_address(route: str, group: str) -> str:
+    return f"groups/{route}/?{urlencode({'group': group})}"
+
+
+def model_in_use(connection: Connection, group: str) -> int:
+    if (number := status_after(connection, group)["model"]) is None:
+        raise NotFound(f"{group!r} has no model in use. Promote one first.", 404, "not_found")
+    return int(number)
+
+
+def promote(connection: Connection, model: Any, reason: str) -> PromotionReceipt:
+    sent = connection.post(model_address(model, "promote/"), {"reason": reason})
+    return from_json(PromotionReceipt, sent)
+
+
+def roll_back(connection: Connection, group: str, reason: str) -> PromotionReceipt:
+    status = status_after(connection, group)
+    if (previous := status["previous_model"]) is None:
+        raise InputError(f"{group!r} has no earlier model to go back to. See `client.models`.")
+    return promote(connection, previous, reason or f"Went back from model {status['model']}.")
+
+
+def track_record(connection: Connection, group: str, wait: bool) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.DataFrame(list(checks), columns=_COLUMNS).astype(dict.fromkeys(_SCORES, float))
+    status_after(connection, group, *["profile", "watch"] * wait)
+    checks = list(connection.pages("groups/track-record/", group=group))
+    return pd.DataFrame(checks, columns=_COLUMNS).astype(dict.fromkeys(_SCORES, float))
 
 
-def download_predictions(connection: Connection, dataset: int) -> "pd.DataFrame":
+def download_predictions(connection: Connection, dataset: Dataset) -> "pd.DataFrame":
     import pandas as pd
 
+    status_after(connection, dataset.group or dataset.name, "profile", "watch")
     with TemporaryDirectory(prefix="autogrd-") as scratch:
-        connection.download(f"datasets/{dataset}/predictions/", file := Path(scratch, "rows.csv"))
+        file = Path(scratch, "rows.csv")
+        connection.download(f"datasets/{dataset.id}/predictions/", file)
         cells = pd.read_csv(file, dtype=str, keep_default_na=False, na_values="")
     return cells.apply(_typed)
 
@@ -128,7 +136,3 @@ def _typed(column: "pd.Series") -> "pd.Series":
     with suppress(ValueError):
         return column if column.str.match(r"0\d").any() else pd.to_numeric(column)
     return column
-
-
-def day_of(moment: date | str | None) -> str | None:
-    return f"{moment:%Y-%m-%d}" if isinstance(moment, date) else moment

@@ -10,9 +10,9 @@ from autogrd.progress import Progress
 _LONGEST_PAUSE_SECONDS = 2
 
 
-def wait_for(connection: Connection, number: int, timeout: float, shown: bool) -> Job:
-    start = monotonic()
-    with Progress(f"Job {number}", shown) as progress:
+def wait_for(connection: Connection, number: int) -> Job:
+    start, timeout = monotonic(), connection.wait_timeout
+    with Progress(f"Job {number}", connection.progress) as progress:
         while True:
             job = from_json(Job, connection.get(f"jobs/{number}/"))
             if job.state == "done":

@@ -5,7 +5,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from autogrd.client.connection import Connection
 from autogrd.client.datasets import DatasetResolver, Stored
 from autogrd.client.replies import Receipt, from_json
 from ranking.results.codec import to_json
@@ -15,9 +14,9 @@ from ranking.runner.submitted.frames import as_frame
 
 
 def submit_predictions(
-    connection: Connection, datasets: DatasetResolver, stored: Stored, run: Result, predictions: Any
+    datasets: DatasetResolver, stored: Stored, run: Result, predictions: Any
 ) -> Receipt:
-    address = f"datasets/{stored['id']}/out-of-fold/"
+    connection, address = datasets.connection, datasets.address(stored["id"], "out-of-fold/")
     if isinstance(predictions, str | os.PathLike):
         predictions = Path(predictions).expanduser()
     if not stored["has_file"]:

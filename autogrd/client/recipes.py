@@ -5,11 +5,12 @@ from contextlib import suppress
 from typing import Any
 
 from autogrd.client.connection import Connection
-from autogrd.errors import InputError
+from autogrd.client.replies import Recipe, id_of
+from autogrd.errors import InputError, NotFound
 from ranking.catalogue.calls import Call
-from ranking.catalogue.custom.capture import capture
 from ranking.catalogue.custom.codec import recipe_to_json, recipe_to_show
 from ranking.catalogue.custom.selectors import for_parsed_frames
+from ranking.vocabulary.algorithms import name_key
 
 _OPTIONS = ("drop", "passthrough")
 _TEXT_PARAMETERS = ("pattern", "fill_value", "pos_label", "constant", "cols", "key")
@@ -17,6 +18,8 @@ _TEXT_PARAMETERS = ("pattern", "fill_value", "pos_label", "constant", "cols", "k
 
 def shareable_json(estimator: Any, secrets: Mapping[str, Collection[str]]) -> dict[str, Any]:
     """`secrets` holds the column names, labels and levels of each confidential table."""
+    from ranking.catalogue.custom.capture import capture  # it loads scikit-learn
+
     recipe = capture(estimator)
     words = list(_words(recipe.model))
     for table, secret in secrets.items():
@@ -48,14 +51,31 @@ def _words(value: Any, setting: str = "") -> Iterator[tuple[str, str]]:
             yield value, setting
 
 
-def registered(connection: Connection, **filters: Any) -> list[dict[str, Any]]:
+def registered(
+    connection: Connection, runnable: bool = True, **filters: Any
+) -> list[dict[str, Any]]:
     """The newest version of each recipe, as the API lists it."""
-    rows = connection.pages("algorithms/", runnable=True, **filters)
+    rows = connection.pages("algorithms/", runnable=runnable, **filters)
     return [row for row in rows if row.get("recipe")]
+
+
+def recipe_id(connection: Connection, recipe: Recipe | str | int) -> int:
+    if not isinstance(recipe, str):
+        return id_of(recipe)
+    rows = registered(connection) + registered(connection, runnable=False)
+    ids = [row["id"] for row in rows if name_key(recipe) in (name_key(row["name"]), str(row["id"]))]
+    if not ids:
+        raise NotFound(f"There is no recipe {recipe!r}. Check the name.", 404, "not_found")
+    if len(ids) > 1:
+        listed = ", ".join(map(str, ids))
+        raise InputError(f"Several recipes are called {recipe!r}. Give one of their ids: {listed}.")
+    return int(ids[0])
 
 
 def recipe_like(connection: Connection, estimator: Any) -> dict[str, Any] | None:
     """The team's recipe that this estimator is. They are compared here: nothing of it is sent."""
+    from ranking.catalogue.custom.capture import capture
+
     with suppress(InputError):
         own = capture(estimator)
         for row in registered(connection):

@@ -155,3 +155,7 @@ def from_json(kind: type[Reply], sent: Mapping[str, Any]) -> Reply:
     """A dataclass from its JSON. What a newer server adds is ignored."""
     known = {each.name for each in fields(kind)} & sent.keys()  # type: ignore[arg-type]
     return kind(**{n: tuple(sent[n]) if isinstance(sent[n], list) else sent[n] for n in known})
+
+
+def id_of(record: Any) -> int:
+    return int(getattr(record, "id", record))

@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from autogrd.client.connection import Connection
 from autogrd.client.datasets import DatasetReference, DatasetResolver
 from autogrd.client.replies import ImportReceipt, Receipt, from_json
 from autogrd.client.scorers import Scorers
@@ -28,8 +27,9 @@ BATCH_SIZE = 5_000  # of a tracker's results in one request: an interruption los
 
 
 class ResultSender:
-    def __init__(self, connection: Connection, datasets: DatasetResolver, progress: bool) -> None:
-        self._connection, self.datasets, self.progress = connection, datasets, progress
+    def __init__(self, datasets: DatasetResolver) -> None:
+        self._connection, self.datasets = datasets.connection, datasets
+        self.progress = self._connection.progress
 
     def metrics(self) -> list[Metric]:
         return [

@@ -38,11 +38,11 @@ def verify_here(
     done = [(run["algorithm"], run["params"]) for run in _runs(connection, dataset, local.protocol)]
     wanted = [possible[name] for name in dict.fromkeys(names or catalogue)]
     warnings = []
-    for blueprint, results, warning in local.run(
+    for spec, results, warning in local.run(
         [each for each in wanted if (each.name, each.params) not in done]
     ):
         warnings += [warning] if warning else []
-        params = canonical_params(blueprint.params)
+        params = canonical_params(spec.params)
         results = [replace(each, params=params) for each in results]
         submit_runs(connection, dataset, local.protocol, results)
     return warnings

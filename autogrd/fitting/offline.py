@@ -51,7 +51,7 @@ def fit(
     # The budget pays for loading the libraries too.
     from autogrd.fitting.local import fit_here
     from autogrd.fitting.model import Model
-    from ranking.fitting.holdout import read_holdout, report_on_holdout
+    from ranking.fitting.holdout import with_holdout
     from ranking.fitting.settings import FitSettings
     from ranking.fitting.snapshots.training import read_in_date_order
     from ranking.fitting.training_data import read_training_data
@@ -65,13 +65,8 @@ def fit(
         training = read_in_date_order(frame_or_path, options, settings, allowed)
     else:
         training = read_training_data(frame_or_path, options, settings)
-    held = (
-        None if holdout is None else read_holdout(holdout, training.table, options, sample_weight)
-    )
-    predictor = fit_here(training, settings, allowed, progress).predictor
-    if held:
-        report_on_holdout(predictor, held)
-    return Model(predictor)
+    training = with_holdout(training, holdout, options, settings)
+    return Model(fit_here(training, settings, allowed, progress).predictor)
 
 
 def _are_snapshots(given: Any) -> bool:

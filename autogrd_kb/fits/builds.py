@@ -6,15 +6,16 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.core.files import File
 from django.db import transaction
+from django.db.models import Q
 
 from autogrd_kb.accounts import audit
 from autogrd_kb.accounts.models import Action, User
 from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.datasets.errors import require_ready
-from autogrd_kb.datasets.files import require_file
+from autogrd_kb.datasets.files import hash_of, require_file
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.evaluations.names import metric_named
-from autogrd_kb.fits.models import FitState, FittedModel, JobOutput, Prediction
+from autogrd_kb.fits.models import FitState, FittedModel, JobOutput, Prediction, keep
 from autogrd_kb.fits.signals import deletion_requested
 from autogrd_kb.jobs.control import require_room
 from autogrd_kb.jobs.models import Job, JobKind
@@ -24,6 +25,7 @@ from ranking.fitting.settings import FitSettings
 from ranking.tables import ColumnType
 from ranking.tables.columns.names import find_column
 from ranking.vocabulary.errors import InputError
+from ranking.vocabulary.limits import Limits
 from ranking.vocabulary.tasks import Task
 
 MAX_BUDGET = 3600
@@ -41,6 +43,7 @@ def start_fit(
     *,
     earlier: Sequence[Dataset] = (),
     withheld_rows: Sequence[int] = (),
+    holdout: File | None = None,
     **options: Any,
 ) -> FittedModel:
     """A second click, or a client's retry, gets the model that is already being built.
@@ -60,8 +63,12 @@ def start_fit(
         from ranking.fitting.objective import objective_for  # it loads scikit-learn
 
         objective_for(chosen.definition.task, chosen.definition, range(dataset.classes or 0))
+    if holdout:
+        Limits.from_environment().check_bytes(holdout.size)
+    digest = hash_of(holdout)[:32] if holdout else ""  # it ends the stored file's name
     Dataset.objects.still_as(dataset)  # its lock makes two such requests take turns
-    fitted, is_new = FittedModel.objects.get_or_create(
+    alike = FittedModel.objects.filter(Q(holdout__endswith=digest) if holdout else Q(holdout=""))
+    fitted, is_new = alike.get_or_create(
         dataset=dataset,
         owner=user,
         metric=chosen,
@@ -75,6 +82,9 @@ def start_fit(
         state=FitState.PENDING,
     )
     if is_new:
+        if holdout:
+            keep(fitted.holdout, holdout, digest)
+            fitted.save(update_fields=["holdout"])
         # Which metric suits a table is known only once its classes have been counted.
         queue_fit(user, fitted, default_metric=not metric)
     return fitted

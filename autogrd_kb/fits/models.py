@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from autogrd_kb.accounts.models import User
-from autogrd_kb.datasets.models import Dataset, DatasetQuerySet, visibility_filter
+from autogrd_kb.datasets.models import Dataset, DatasetQuerySet, Visibility, visibility_filter
 from autogrd_kb.evaluations.models import Metric
 from autogrd_kb.jobs.models import Job
 from ranking.vocabulary.words import listed
@@ -22,9 +22,9 @@ class FitState(models.TextChoices):
     FAILED = "failed"
 
 
-def keep(field: FieldFile, content: File) -> None:
+def keep(field: FieldFile, content: File, suffix: str = "") -> None:
     """Store a file, before the row that names it. A user's name for it is never in a path."""
-    field.save(uuid.uuid4().hex, content, save=False)
+    field.save(uuid.uuid4().hex + suffix, content, save=False)
 
 
 class JobOutput(models.Model):
@@ -96,6 +96,9 @@ class FittedModel(JobOutput):
     withheld_rows = models.JSONField(
         default=list, blank=True, help_text="The positions in its dataset that it must not see."
     )
+    holdout = models.FileField(
+        upload_to="fits", blank=True, help_text="Labelled rows that its score is reported on."
+    )
     options = models.JSONField(
         default=dict, blank=True, help_text="Any of exposure, monotone, quantile and include."
     )
@@ -149,6 +152,12 @@ class FittedModel(JobOutput):
             f"Model {self.pk} was built before its dataset was corrected, so its score may not "
             f"hold.{uses} Build a new model."
         ]
+
+    def private_sources(self) -> list[Dataset]:
+        """The datasets that keep it from the team."""
+        earlier = self.earlier_sources.values_list("dataset", flat=True)
+        sources = Dataset.objects.filter(pk__in=[self.dataset_id, self.recipe_source_id, *earlier])
+        return list(sources.exclude(visibility=Visibility.TEAM))
 
     def columns_left_out_of(self, dataset: Dataset) -> list[str]:
         types = dataset.options.get("column_types", {})

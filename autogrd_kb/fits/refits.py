@@ -45,7 +45,7 @@ def start_refit(user: User | None, fitted: FittedModel, dataset: Dataset) -> Fit
         )
     Dataset.objects.still_as(dataset)  # its lock makes two such requests take turns
     same = ("metric", "budget", "seed", "weight_column", "options")
-    hidden = next((each for each in _private_sources(fitted) if each != dataset), None)
+    hidden = next((each for each in fitted.private_sources() if each != dataset), None)
     refitted, is_new = FittedModel.objects.get_or_create(
         {"recipe_source": hidden, **{name: getattr(fitted, name) for name in same}},
         dataset=dataset,
@@ -66,7 +66,7 @@ def refit_on_file(
     earlier, known = fitted.dataset, options_of(fitted.dataset)
     roles = {name: getattr(known, name) for name in _ROLES}
     options = replace(reading, target=earlier.target, task=Task(earlier.task), **roles)
-    visibility = Visibility.PRIVATE if _private_sources(fitted) else Visibility.TEAM
+    visibility = Visibility.PRIVATE if fitted.private_sources() else Visibility.TEAM
     details = Details(group=group_to_join(earlier), visibility=visibility)
     return start_refit(user, fitted, add_table(user, file, options, details).dataset)
 
@@ -79,9 +79,3 @@ def _require_refittable(user: User | None, fitted: FittedModel) -> None:
             "The model's dataset has been corrected, and a refit would read rows in the old way. "
             "Build a new model."
         )
-
-
-def _private_sources(fitted: FittedModel) -> list[Dataset]:
-    earlier = fitted.earlier_sources.values_list("dataset", flat=True)
-    sources = Dataset.objects.filter(pk__in=[fitted.dataset_id, fitted.recipe_source_id, *earlier])
-    return list(sources.exclude(visibility=Visibility.TEAM))

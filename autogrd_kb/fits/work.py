@@ -7,10 +7,10 @@ from dataclasses import asdict, replace
 from autogrd_kb.accounts import audit
 from autogrd_kb.accounts.models import Action
 from autogrd_kb.datasets.errors import require_ready
-from autogrd_kb.datasets.files import stored_copy
+from autogrd_kb.datasets.files import local_copy, stored_copy
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.datasets.tables import options_of, split_of
-from autogrd_kb.evaluations.models import Source
+from autogrd_kb.evaluations.models import Algorithm, Source
 from autogrd_kb.evaluations.names import metric_named
 from autogrd_kb.evaluations.store import store
 from autogrd_kb.fit_cache.cache import DatasetFitCache
@@ -18,9 +18,10 @@ from autogrd_kb.fits.model_files import keep_model, load
 from autogrd_kb.fits.models import FitState, FittedModel
 from autogrd_kb.fits.prior_knowledge import knowledge_for
 from autogrd_kb.fits.snapshots import offered_snapshots, read_history, record_sources
-from autogrd_kb.jobs.attempt import Attempt
+from autogrd_kb.jobs.attempt import Attempt, RetryableError
 from ranking.fitting.assembly import fit_model
 from ranking.fitting.budget import Budget
+from ranking.fitting.holdout import with_holdout
 from ranking.fitting.predictor import Predictor
 from ranking.fitting.refit import REFIT_BUDGET, refit
 from ranking.fitting.report import LeaderboardRow
@@ -73,6 +74,9 @@ def _search(
         options, split = replace(options_of(dataset), task=Task(dataset.task)), split_of(dataset)
         with stored_copy(dataset) as path:
             training = read_training_data(path, options, settings, dataset.file_name, split)
+    if fitted.holdout:
+        with local_copy(fitted.holdout) as path:
+            training = with_holdout(training, path, options_of(dataset), settings)
     if metric is None:
         fitted.metric = metric_named(dataset.task, training.objective(settings).metric.name)
     known = knowledge_for(dataset, fitted.metric)
@@ -82,6 +86,9 @@ def _search(
     outcome = fit_model(training, settings, lambda objective: known, budget, watch, cache)
     if cache is not None:
         cache.save()
+    usable = Algorithm.objects.known_on(dataset).values_list("name", flat=True)
+    if {recipe.name for recipe in known.recipes}.difference(usable):
+        raise RetryableError("A recipe went private while the model was built.")
     return outcome.predictor, [] if offered else outcome.results()
 
 

@@ -11,6 +11,7 @@ from ranking.catalogue.packages import distribution_of
 from ranking.fitting import final_model
 from ranking.fitting.budget import Budget
 from ranking.fitting.diagnostics import diagnostics
+from ranking.fitting.holdout import report_on_holdout
 from ranking.fitting.intervals import HeldOutErrors
 from ranking.fitting.leaderboard import leaderboard, results
 from ranking.fitting.mixture import Mixture
@@ -104,6 +105,8 @@ def fit_model(
         predictor.residuals = HeldOutErrors.of(
             table, usual.out_of_fold, found if is_cautious else None
         )
+    if training.holdout:
+        report_on_holdout(predictor, training.holdout)
     return FitOutcome(predictor, lambda: list(results(promised.search, mixture.shares)))
 
 

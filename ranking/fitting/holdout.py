@@ -8,12 +8,19 @@ import pandas as pd
 from ranking.fitting.evaluation import evaluate
 from ranking.fitting.labelled_rows import LabelledRows, read_labelled_rows
 from ranking.fitting.predictor import Predictor
-from ranking.tables import ReadOptions, Table
+from ranking.fitting.settings import FitSettings
+from ranking.fitting.training_data import TrainingData
+from ranking.tables import ReadOptions
 from ranking.vocabulary.errors import InputError
 
 
-def read_holdout(source: Any, table: Table, options: ReadOptions, weights: Any) -> LabelledRows:
-    """`weights` are the training rows'. A column of them is read from the holdout too."""
+def with_holdout(
+    training: TrainingData, source: Any, options: ReadOptions, settings: FitSettings
+) -> TrainingData:
+    """`source` may be None. A column of weights is read from the holdout too."""
+    if source is None:
+        return training
+    table, weights = training.table, settings.sample_weight
     column = weights if isinstance(weights, str) else None
     try:
         rows = read_labelled_rows(
@@ -29,7 +36,7 @@ def read_holdout(source: Any, table: Table, options: ReadOptions, weights: Any) 
             "Remove them from one of the two."
         )
         rows = replace(rows, notes=(*rows.notes, note))
-    return rows
+    return replace(training, holdout=rows)
 
 
 def report_on_holdout(model: Predictor, rows: LabelledRows) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from ranking.fitting.training_data import checked_weights
 from ranking.tables import Layout, Piece, ReadOptions, read_new_rows
 from ranking.tables.cells.numbers import AsNumber
 from ranking.tables.cells.spelling import AsCode
@@ -120,3 +119,11 @@ def _one_for_each_row(given: Any, rows: int) -> np.ndarray:
         raise InputError(
             f"sample_weight must be a column's name, or a number for each of the {rows:,} rows."
         ) from None
+
+
+def checked_weights(weights: np.ndarray) -> np.ndarray:
+    if bad := np.count_nonzero(~(np.isfinite(weights) & (weights >= 0))):
+        raise InputError(f"{bad:,} of the weights are missing or negative. Give each row one.")
+    if not weights.any():
+        raise InputError("All the weights are zero. Give some rows a weight above 0.")
+    return weights

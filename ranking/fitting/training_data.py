@@ -8,6 +8,7 @@ import pandas as pd
 
 from ranking.catalogue.estimator import as_call
 from ranking.catalogue.snippet import WeightsCode
+from ranking.fitting.labelled_rows import LabelledRows, checked_weights
 from ranking.fitting.objective import (
     PINBALL,
     Objective,
@@ -39,6 +40,7 @@ class TrainingData:
     weights: np.ndarray | None = None
     weights_code: WeightsCode = None
     exposure: str | None = None  # one of the table's features, which no member learns from
+    holdout: LabelledRows | None = None  # the user's own test rows
     # Of a table that was made from several snapshots:
     recency: np.ndarray | None = None
     snapshots: np.ndarray | None = None
@@ -159,11 +161,3 @@ def _of_kept_rows(given: Any, table: Table) -> np.ndarray:
             f"sample_weight has the shape {weights.shape}. Give one number for each row."
         )
     return weights[table.positions]
-
-
-def checked_weights(weights: np.ndarray) -> np.ndarray:
-    if bad := np.count_nonzero(~(np.isfinite(weights) & (weights >= 0))):
-        raise InputError(f"{bad:,} of the weights are missing or negative. Give each row one.")
-    if not weights.any():
-        raise InputError("All the weights are zero. Give some rows a weight above 0.")
-    return weights

@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from click.testing import CliRunner
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -160,7 +161,10 @@ def test_ctrl_c_in_a_shell_saves_the_best_model_so_far(tmp_path):
 def test_a_fit_with_the_team_stores_its_members_scores(client, upload):
     frame = patients(150, seed=40 + upload)
     dataset = client.add_dataset(frame, TARGET, name=f"fitted-{upload}", upload=upload)
-    model = client.fit(dataset, "roc_auc", budget=3600)
+    model = client.fit(dataset, "roc_auc", budget=3600, holdout=(test := patients(80, seed=7)))
+    assert model.score == pytest.approx(
+        roc_auc_score(test[TARGET], model.predict_proba(test)[:, 1])
+    )
     assert set(model.predict(frame)) == {"cured", "relapsed"}
     stored = {e.algorithm: e.value for e in client.evaluations(dataset, metric="roc_auc")}
     scored = model.leaderboard.dropna(subset="score")

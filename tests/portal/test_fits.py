@@ -36,6 +36,15 @@ def test_the_leaderboard_fills_while_the_job_runs_and_it_can_be_cancelled(owner,
     assert "was not built" in owner.read(page)
 
 
+def test_the_score_is_that_of_a_holdout_if_one_is_chosen(owner):
+    dataset = owner.api.add_table()
+    run_jobs("profile")
+    holdout = SimpleUploadedFile("test.csv", table_csv(1))
+    page = address_of(owner.post(f"/datasets/{dataset}/fit/", budget=1, holdout=holdout))
+    run_jobs("fit")
+    assert "Expected on rows like the holdout's. Cross-validation gave" in owner.read(page)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("target", "metric", "charts"),

@@ -1,4 +1,5 @@
 import io
+import json
 
 import numpy as np
 import pandas as pd
@@ -194,3 +195,19 @@ def test_a_model_is_as_private_as_an_earlier_snapshot_and_is_deleted_with_it(
     assert [each.get(f"fits/{fit}/").status_code for each in (owner, teammate)] == [200, 404]
     expect(owner.delete(f"datasets/{earlier}/"), 204)
     assert not FittedModel.objects.exists()
+
+
+def test_a_holdout_gives_the_score_and_a_repeated_request_makes_no_second_model(owner, table):
+    def start_with(rows):
+        details = json.dumps({"budget": AT_ONCE, "metric": "accuracy"})
+        reply = owner.post_file(f"datasets/{table}/fit/", "test.csv", rows, details=details)
+        return expect(reply, 202)["fit"]
+
+    first, again, other = map(start_with, [table_csv(1), table_csv(1), b"a,b\n1,2\n"])
+    assert first == again != start(owner, table, metric="accuracy")["fit"]
+    run_jobs("fit")
+    rows, report = pd.read_csv(io.BytesIO(table_csv(1))), owner.read(f"fits/{first}/")["report"]
+    body = {"rows": json.loads(rows.to_json(orient="records"))}
+    predicted = expect(owner.post(f"fits/{first}/predict/", body), 200)["predictions"]
+    assert report["score"] == report["holdout"]["score"] == (rows.label == predicted).mean()
+    assert "holdout cannot be used" in owner.read(f"fits/{other}/")["error"]

@@ -9,8 +9,10 @@ from pathlib import Path
 import httpx
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import autogrd
+from autogrd.cli import autogrd as commands
 from tests.harness.inline import run_jobs
 from tests.harness.processes import PATIENCE_SECONDS
 from tests.harness.rare_events import payments
@@ -77,7 +79,11 @@ def test_ranked_rows_with_ids_reasons_and_a_threshold_for_a_cost(owner, tmp_path
     assert cost < min(5 * (~is_fraud).sum(), 100 * is_fraud.sum())  # of flagging all, or none
 
     (tmp_path / "model").write_bytes(owner.get(f"{fit}file/").getvalue())
-    autogrd.load(tmp_path / "model").to_mlflow(folder := tmp_path / "export")
+    exported = CliRunner().invoke(
+        commands, ["to-mlflow", "model", "export"], catch_exceptions=False
+    )
+    assert exported.stdout.endswith("Saved in export.\n")
+    folder = tmp_path / "export"
     required = (folder / "requirements.txt").read_text()
     assert f"pandas=={pd.__version__}" in required and "autogrd" not in required
     assert not list(folder.rglob("*.pkl")) and "payment_id" in (folder / "MLmodel").read_text()

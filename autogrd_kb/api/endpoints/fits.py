@@ -64,6 +64,19 @@ class NewFitSerializer(FitPlanQuery):
     )
 
 
+class HoldoutSerializer(StrictSerializer):
+    file = serializers.FileField(help_text="The holdout: labelled rows to report the score on.")
+    details = serializers.JSONField(required=False, help_text="The JSON request, as text.")
+
+
+def fit_request(request: Request, serializer: type[NewFitSerializer]) -> dict[str, Any]:
+    """The keywords of `start_fit`, from JSON or from a form with a holdout."""
+    if not request.FILES:
+        return serializer.read(request.data)
+    given = HoldoutSerializer.read(request.data)
+    return serializer.read(given.get("details", {})) | {"holdout": given["file"]}
+
+
 class RefitSerializer(StrictSerializer):
     dataset = serializers.IntegerField(min_value=0, max_value=LARGEST_ID)
 
@@ -85,12 +98,13 @@ class DatasetFitActions(Endpoint):
     """The datasets' actions that build models."""
 
     @extend_schema(
-        request={"application/json": NewFitSerializer}, responses={202: FitJobSerializer}
+        request={"application/json": NewFitSerializer, "multipart/form-data": HoldoutSerializer},
+        responses={202: FitJobSerializer},
     )
     @action(["POST"], detail=True)
     def fit(self, request: Request, pk: str) -> Response:
         """Have a worker build the best model that it can within the budget."""
-        fitted = start_fit(self.user, self.get_object(), **NewFitSerializer.read(request.data))
+        fitted = start_fit(self.user, self.get_object(), **fit_request(request, NewFitSerializer))
         return Response(FitJobSerializer(fitted.job, context={"request": request}).data, 202)
 
     @extend_schema(parameters=[FitPlanQuery], responses={200: OpenApiTypes.OBJECT})

@@ -11,10 +11,16 @@ from rest_framework.response import Response
 
 from autogrd_kb.api.endpoints.base import Endpoint
 from autogrd_kb.api.endpoints.dataset_serializers import DatasetSerializer
-from autogrd_kb.api.endpoints.fits import FitJobSerializer, NewFitSerializer
+from autogrd_kb.api.endpoints.fits import (
+    FitJobSerializer,
+    HoldoutSerializer,
+    NewFitSerializer,
+    fit_request,
+)
 from autogrd_kb.api.endpoints.jobs import JobSerializer
 from autogrd_kb.api.endpoints.predictions import RowsSerializer, predict_rows_schema
 from autogrd_kb.api.fields import StrictSerializer, described
+from autogrd_kb.api.parsers import JSONParser, MultiPartParser
 from autogrd_kb.fits.serving import predict_rows
 from autogrd_kb.groups.builds import start_group_fit
 from autogrd_kb.groups.group import Group
@@ -142,12 +148,18 @@ class GroupViewSet(Endpoint):
         return self.status(request)
 
     @extend_schema(
-        request={"application/json": NewGroupFitSerializer}, responses={202: FitJobSerializer}
+        request={
+            "application/json": NewGroupFitSerializer,
+            "multipart/form-data": HoldoutSerializer,
+        },
+        responses={202: FitJobSerializer},
     )
-    @action(["POST"], detail=False)
+    @action(["POST"], detail=False, parser_classes=[JSONParser, MultiPartParser])
     def fit(self, request: Request) -> Response:
         """Have a worker build one model from the group's snapshots."""
-        fitted = start_group_fit(self.user, self.group, **NewGroupFitSerializer.read(request.data))
+        fitted = start_group_fit(
+            self.user, self.group, **fit_request(request, NewGroupFitSerializer)
+        )
         return Response(FitJobSerializer(fitted.job, context={"request": request}).data, 202)
 
     @extend_schema(responses=SnapshotCheckSerializer(many=True))

@@ -25,9 +25,11 @@ class FitForm(forms.Form):
         help_text="A ceiling: it stops early when more work is unlikely to help.",
     )
 
-    def __init__(self, data: Any, dataset: Dataset, metric: Metric | None = None) -> None:
+    def __init__(
+        self, data: Any, files: Any, dataset: Dataset, metric: Metric | None = None
+    ) -> None:
         chosen = "" if not metric or metric.name in DEFAULT_METRICS.values() else metric.name
-        super().__init__(data or None, initial={"metric": chosen})
+        super().__init__(data or None, files or None, initial={"metric": chosen})
         field: Any = self.fields["metric"]
         usual = "Accuracy, balanced if a class is rare" if dataset.classes else "RMSE"
         metrics = Metric.objects.filter(task=dataset.task)
@@ -85,4 +87,7 @@ def _further_fields(dataset: Dataset, columns: list[tuple[str, str]]) -> dict[st
     averages = {entry.averaged_as for entry in entries}
     names = [e.name for e in entries if e.name not in averages and not e.recipe.install_command]
     fields["include"] = choice("Also try", [(name, name) for name in sorted(names)], "Nothing more")
+    fields["holdout"] = forms.FileField(
+        required=False, help_text="Your own labelled test rows. The score is then that of these."
+    )
     return fields

@@ -41,7 +41,8 @@ def build(request: Request, pk: int) -> HttpResponseBase:
     dataset = visible_dataset(request, pk)
     if not dataset.is_ready:
         return redirect("portal:advice", pk)
-    form = FitForm(request.POST, dataset, MetricQueryForm(request, dataset.task).chosen_metric())
+    metric = MetricQueryForm(request, dataset.task).chosen_metric()
+    form = FitForm(request.POST, request.FILES, dataset, metric)
     if form.is_valid():
         try:
             stated = {name: value for name, value in form.cleaned_data.items() if value}

@@ -84,7 +84,7 @@ def _model_context(request: Request, group: Group) -> dict[str, Any]:
     }
     if request.user.can_contribute and newest and newest.has_file:
         context["fit_form"] = form = FitForm(
-            None, newest, group.in_use.metric if group.in_use else None
+            None, None, newest, group.in_use.metric if group.in_use else None
         )
         form.auto_id = "fit_%s"  # the leaderboard below has a `metric` too
     return context | job_context(request, job)

@@ -33,7 +33,7 @@ def build(request: Request) -> HttpResponseBase:
     group = named_group(request)
     stated = {}
     if newest := newest_snapshot(group):
-        form = FitForm(request.POST, newest)
+        form = FitForm(request.POST, request.FILES, newest)
         if form.errors:
             raise InputError(" ".join(f"{form[n].label}: {e[0]}" for n, e in form.errors.items()))
         stated = {name: value for name, value in form.cleaned_data.items() if value}
