@@ -6,6 +6,7 @@ from autogrd_kb.datasets.models import Dataset, DatasetProfile, DatasetStatus
 from autogrd_kb.datasets.profiles import revive
 from autogrd_kb.datasets.relatives import join_duplicate
 from autogrd_kb.datasets.revisions import note_change
+from autogrd_kb.datasets.signals import reading_failed
 from autogrd_kb.datasets.unlabelled import note_unlabelled, read_unlabelled
 from autogrd_kb.jobs.attempt import Attempt
 from autogrd_kb.jobs.models import Job, JobKind
@@ -28,6 +29,7 @@ def _mark_failed(job: Job, reason: str) -> None:
     pending = Dataset.objects.filter(pk=_dataset_of(job), status=DatasetStatus.PENDING)
     if pending.select_for_update(no_key=True).first() and not others.unfinished().exists():
         pending.update(status=DatasetStatus.FAILED, error=reason or "The job failed.")
+        reading_failed.send(Dataset, dataset=Dataset.objects.get(pk=_dataset_of(job)))
 
 
 @handler(JobKind.PROFILE, on_failure=_mark_failed, on_retry=lambda job: revive(_dataset_of(job)))

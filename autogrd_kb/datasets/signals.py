@@ -8,3 +8,5 @@ read_again = Signal()
 visibility_changed = Signal()
 # With `dataset`, as it now is: it has another group, or another date.
 snapshot_moved = Signal()
+# With `dataset`, as it now is: its profile failed or was cancelled, so nothing need wait for it.
+reading_failed = Signal()

@@ -6,6 +6,7 @@ and no spelling for the team, and nobody can find it by a guess.
 
 from collections import defaultdict
 from functools import cached_property
+from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
 
@@ -19,8 +20,10 @@ from autogrd_kb.evaluations.models import (
     RecipeVersion,
     StoredStanding,
 )
+from autogrd_kb.evaluations.signals import recipe_copies_wanted
 from ranking.vocabulary.algorithms import name_key, recognise
 from ranking.vocabulary.errors import InputError
+from ranking.vocabulary.families import OTHER
 from ranking.vocabulary.limits import Limits
 from ranking.vocabulary.tasks import Task
 
@@ -40,21 +43,31 @@ class AlgorithmIndex:
                 return found
         return None
 
-    def draft(self, name: str, family: str | None, scope: int | None = None) -> Algorithm:
-        """An unsaved record. `family`, a slug, is needed unless the name is famous."""
+    def draft(
+        self, name: str, family: str | None, scope: int | None = None, default: str | None = None
+    ) -> Algorithm:
+        """An unsaved record. `family`, a slug, is needed unless it is famous or has a `default`."""
         if known := recognise(name, self.task):
             name, family = known.name, family or known.family
         key = name_key(name)
-        if not (family := family or self._own_families.get(key)):
+        if not (family := family or self._own_families.get(key, default)):
             choices = ", ".join(self._families)
             raise InputError(f"{name!r} is a new algorithm. Give its family, one of: {choices}.")
         return Algorithm(
             task=self.task.value,
             name=name,
             key=key,
-            family=self._families[family],
+            family=self.family(family),
             dataset_id=scope,
         )
+
+    def family(self, slug: str) -> Family:
+        """Regression's "other" is not among the paper's, and is stored when first needed."""
+        if slug == OTHER.name and slug not in self._families:
+            self._families[slug], _ = Family.objects.get_or_create(
+                {"title": OTHER.title}, task=self.task.value, name=slug
+            )
+        return self._families[slug]
 
     def add(self, draft: Algorithm) -> Algorithm:
         """Save it, unless someone else has just added the same name."""
@@ -118,7 +131,8 @@ def follow_deletion(instance: Dataset, **kwargs: object) -> None:
 def hide_unshared_names() -> None:
     """A name that no shared dataset uses passes to the private ones that do, if there are any.
 
-    So does a recipe, if it was registered only for datasets that are now private.
+    So does a recipe, if it was registered only for datasets that are now private. A model that
+    tried a recipe holds it in its file and its code, and so counts as a use.
     """
     _lock_names()
     used = Evaluation.objects.filter(algorithm=OuterRef("pk"), dataset__visibility=Visibility.TEAM)
@@ -128,14 +142,23 @@ def hide_unshared_names() -> None:
     for shared in Algorithm.objects.shared().filter(
         ~Exists(used), ~Exists(offered), built_in=False
     ):
+        hiding = _hiding_its_copies(shared)
+        if not all(hiding):
+            continue
         users = Dataset.objects.filter(
             Q(pk__in=shared.evaluations.values("dataset"))
             | Q(pk__in=shared.versions.values("dataset"))
+            | Q(pk__in=[dataset.pk for datasets in hiding for dataset in datasets])
         )
         if copies := [_hand_to(dataset, shared) for dataset in users.order_by("pk")]:
             references.merge(shared, copies[0])
         else:
             shared.delete()
+
+
+def _hiding_its_copies(shared: Algorithm) -> list[list[Dataset]]:
+    answers: Any = recipe_copies_wanted.send(Algorithm, algorithm=shared) if shared.newest else []
+    return [datasets for _, copies in answers for datasets in copies]
 
 
 def _hand_to(dataset: Dataset, shared: Algorithm) -> Algorithm:

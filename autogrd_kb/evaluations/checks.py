@@ -12,8 +12,14 @@ from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.details import clean_tags
 from autogrd_kb.datasets.models import NAME_LENGTH
 from autogrd_kb.evaluations.algorithms import AlgorithmIndex
-from autogrd_kb.evaluations.models import Algorithm, Metric
-from autogrd_kb.evaluations.models.results import LARGEST_VALUE, board_of, joined_tags, trial_of
+from autogrd_kb.evaluations.models import Algorithm, Metric, Source
+from autogrd_kb.evaluations.models.results import (
+    LARGEST_VALUE,
+    MEASURED,
+    board_of,
+    joined_tags,
+    trial_of,
+)
 from autogrd_kb.evaluations.names import NEGATED, metric_named
 from autogrd_kb.evaluations.rows import EvaluationRow
 from ranking.results.problems import FieldError, Problem, RowsRefused
@@ -21,7 +27,7 @@ from ranking.results.result import Result, Status
 from ranking.results.standings import protocol_label
 from ranking.vocabulary import metrics
 from ranking.vocabulary.errors import InputError
-from ranking.vocabulary.families import family_for
+from ranking.vocabulary.families import OTHER, family_for
 from ranking.vocabulary.tasks import Task
 
 TEXT_LENGTH = 2_000  # of an error, a note or a link
@@ -55,10 +61,11 @@ def once(field: str, look_up: Callable[..., T]) -> Callable[..., T]:
 class ResultValidator:
     """Checks one user's batch, whose names it looks up once each."""
 
-    def __init__(self, user: User | None, measured: bool = False) -> None:
-        """A score that we `measured` may be pooled over its folds, and differ from their mean."""
+    def __init__(self, user: User | None, source: str = Source.SUBMITTED) -> None:
         self.notes: list[str] = []
-        self._user, self._measured = user, measured
+        self._user = user
+        self._measured = source in MEASURED  # such a score may be pooled, and not its folds' mean
+        self._default_family = OTHER.name if source == Source.PREDICTIONS else None
         self._metrics = list(Metric.objects.all())
         self._algorithms: dict[str, AlgorithmIndex] = {}
         self._metric = once("metric", self._find_metric)
@@ -138,7 +145,9 @@ class ResultValidator:
         known = self._algorithms[task]
         try:
             slug = family_for(Task(task), family).name if family else None
-            algorithm = known.find(name, scope) or known.draft(name, slug, scope)
+            algorithm = known.find(name, scope) or known.draft(
+                name, slug, scope, self._default_family
+            )
         except InputError as error:
             raise FieldError("family", str(error)) from None
         if slug and slug != algorithm.family.name:

@@ -15,7 +15,7 @@ from autogrd_kb.datasets.revisions import note_change, retrain
 from autogrd_kb.evaluations import derived
 from autogrd_kb.evaluations.algorithms import AlgorithmIndex, scope_of
 from autogrd_kb.evaluations.checks import checked_name, checked_note
-from autogrd_kb.evaluations.models import Algorithm, Family, RecipeVersion
+from autogrd_kb.evaluations.models import Algorithm, RecipeVersion
 from ranking.catalogue.custom.codec import recipe_from_json, recipe_to_json, recipe_to_show
 from ranking.catalogue.custom.description import describe
 from ranking.vocabulary.algorithms import recognise
@@ -59,7 +59,8 @@ def register(
         if dataset:  # as it is now, and as it stays until the recipe is stored
             dataset = derived.lock(Dataset.objects.filter(pk=dataset.pk)).get(dataset.pk, dataset)
         scope = scope_of(dataset) if dataset else None
-        algorithm = _algorithm(AlgorithmIndex(chosen, user), name, slug, scope)
+        known = AlgorithmIndex(chosen, user)
+        algorithm = _algorithm(known, name, slug, scope)
         newest = algorithm.versions.first()
         if newest and newest.text == text:
             if description and algorithm.can_be_changed_by(user):
@@ -79,7 +80,7 @@ def register(
         if description or not before or algorithm.description == before.summary:
             algorithm.description = description or found.summary
         if slug and before and (family or algorithm.family.name == before.family):
-            algorithm.family = Family.objects.get(task=algorithm.task, name=slug)
+            algorithm.family = known.family(slug)
         algorithm.runnable = True
         algorithm.save(update_fields=["runnable", "description", "family"])
         detail = f"Version {version.number}"

@@ -20,7 +20,6 @@ from autogrd_kb.evaluations import derived
 from autogrd_kb.evaluations.algorithms import scope_of
 from autogrd_kb.evaluations.checks import LARGEST_COUNT, ResultValidator, check_each, once
 from autogrd_kb.evaluations.models import Algorithm, Evaluation, Event, EventKind, Source
-from autogrd_kb.evaluations.models.results import MEASURED
 from autogrd_kb.evaluations.names import find_dataset
 from autogrd_kb.evaluations.receipts import SubmissionOutcome, notes_on, shown
 from autogrd_kb.evaluations.repeats import Stored, sort_out
@@ -76,7 +75,7 @@ def insert_results(
     together with any found here.
     """
     require_contributor(user)
-    datasets, checker = _Datasets(user, results), ResultValidator(user, measured=source in MEASURED)
+    datasets, checker = _Datasets(user, results), ResultValidator(user, source)
     rows, faults = check_each(results, lambda sent: checker.row(sent, *datasets.find(sent.dataset)))
     batch = sort_out(user, source, results, rows)
     if everything := [*problems, *faults, *batch.problems]:

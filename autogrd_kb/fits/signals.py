@@ -7,6 +7,8 @@ from django.dispatch import Signal, receiver
 
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.datasets.signals import read_again
+from autogrd_kb.evaluations.models import Algorithm
+from autogrd_kb.evaluations.signals import recipe_copies_wanted
 from autogrd_kb.fits.models import FitState, FittedModel
 
 # With `fitted`, before someone deletes it. A receiver refuses by raising an `InputError`.
@@ -22,3 +24,14 @@ def delete_models_that_learned_from(instance: Dataset, **signal: Any) -> None:
 @receiver(read_again)
 def mark_models_outdated(dataset: Dataset, **signal: Any) -> None:
     FittedModel.objects.learned_from(dataset).filter(state=FitState.READY).update(outdated=True)
+
+
+@receiver(recipe_copies_wanted)
+def models_that_tried(algorithm: Algorithm, **signal: Any) -> list[list[Dataset]]:
+    boards = FittedModel.objects.filter(dataset__task=algorithm.task)
+    tried = [
+        pk
+        for pk, board in boards.values_list("pk", "report__leaderboard")
+        if any(row["algorithm"] == algorithm.name for row in board or ())
+    ]
+    return [fitted.private_sources() for fitted in FittedModel.objects.filter(pk__in=tried)]

@@ -13,7 +13,7 @@ from autogrd_kb.accounts import audit
 from autogrd_kb.accounts.models import Action, User
 from autogrd_kb.accounts.rights import require_contributor
 from autogrd_kb.datasets.models import Dataset, DatasetStatus
-from autogrd_kb.datasets.signals import snapshot_moved, visibility_changed
+from autogrd_kb.datasets.signals import reading_failed, snapshot_moved, visibility_changed
 from autogrd_kb.fits.models import FittedModel
 from autogrd_kb.fits.signals import deletion_requested
 from autogrd_kb.groups.group import Group, is_in_use
@@ -69,7 +69,7 @@ def needs_check(group: Group, snapshot: Dataset) -> bool:
     return not is_checked and group.in_use is not None and is_later(snapshot, group.in_use)
 
 
-@receiver([snapshot_moved, visibility_changed])
+@receiver([reading_failed, snapshot_moved, visibility_changed])
 def snapshot_arrived(dataset: Dataset, **signal: Any) -> None:
     group = Group.of(dataset)
     has_undated = any(each.lacks_date for each in group.members)
@@ -79,7 +79,6 @@ def snapshot_arrived(dataset: Dataset, **signal: Any) -> None:
 
 @receiver(job_ended)
 def follow_job(job: Job, **signal: Any) -> None:
-    """Also a profile that failed: a challenger may have been waiting for it."""
     if job.kind == JobKind.PROFILE and job.dataset:
         snapshot_arrived(Dataset.objects.get(pk=job.dataset.pk))
     elif job.kind == JobKind.FIT and job.dataset and Challenger.objects.filter(model__job=job):

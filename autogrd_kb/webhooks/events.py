@@ -4,11 +4,12 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 from django.dispatch import receiver
 from django.utils.http import urlencode
 
 from autogrd_kb.datasets.models import Dataset
+from autogrd_kb.datasets.signals import visibility_changed
 from autogrd_kb.evaluations.signals import champion_changed
 from autogrd_kb.groups.models import Challenger, SnapshotCheck
 from autogrd_kb.groups.signals import challenger_ready, model_degraded
@@ -77,6 +78,21 @@ def tell_of_challenger(challenger: Challenger, promoted: bool, **signal: Any) ->
         "promoted": promoted,
     }
     _tell_of_group(WebhookEvent.CHALLENGER_READY, text, snapshot, facts)
+
+
+@receiver(visibility_changed)
+def forget_messages(dataset: Dataset, **signal: Any) -> None:
+    """A body is kept as it was signed, so other people's go when a dataset goes private.
+
+    Those about its group can hold its name, as the group's, and the facts of its models.
+    """
+    if not dataset.is_shared:
+        has_moved = Q(dataset__group_changed_at__gt=F("created_at"))
+        of_its_group = Q(event__in=[WebhookEvent.MODEL_DEGRADED, WebhookEvent.CHALLENGER_READY]) & (
+            Q(dataset__in=Dataset.objects.grouped_with(dataset)) | has_moved
+        )
+        others = Delivery._base_manager.exclude(webhook__owner=dataset.owner_id)
+        others.filter(Q(dataset=dataset) | of_its_group).delete()
 
 
 def _tell_of_group(

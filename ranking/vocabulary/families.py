@@ -1,6 +1,6 @@
 """The algorithm families of the AutoGRD paper: 17 for classification and 10 for regression."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.tasks import Task
@@ -16,6 +16,8 @@ class FamilyDefinition:
 
 _C, _R = Task.CLASSIFICATION, Task.REGRESSION
 
+# For an algorithm of unknown kind. The paper lists it for classification only.
+OTHER = FamilyDefinition(_C, "other", "Other methods", ("OM",))
 FAMILIES = (
     FamilyDefinition(_C, "discriminant-analysis", "Discriminant analysis", ("DA",)),
     FamilyDefinition(_C, "bayesian", "Bayesian", ("BY",)),
@@ -33,7 +35,7 @@ FAMILIES = (
     FamilyDefinition(_C, "partial-least-squares", "Partial least squares", ("PLSR",)),
     FamilyDefinition(_C, "logistic-regression", "Logistic regression", ("LMR",)),
     FamilyDefinition(_C, "adaptive-splines", "Adaptive splines", ("MARS",)),
-    FamilyDefinition(_C, "other", "Other methods", ("OM",)),
+    OTHER,
     FamilyDefinition(_R, "gaussian-process", "Gaussian processes", ("GP",)),
     FamilyDefinition(_R, "nearest-neighbors", "Nearest neighbours", ("NN",)),
     FamilyDefinition(_R, "bagging", "Bagging and stacking", ("BAG", "STC", "stacking")),
@@ -54,7 +56,7 @@ def families_of(task: Task) -> tuple[FamilyDefinition, ...]:
 def find_family(name: str, task: Task) -> FamilyDefinition | None:
     """The family with this slug or code, in any letter case."""
     wanted = name.strip().lower()
-    for family in families_of(task):
+    for family in (*families_of(task), replace(OTHER, task=task)):
         if wanted == family.name or wanted in map(str.lower, family.aliases):
             return family
     return None

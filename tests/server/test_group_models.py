@@ -6,6 +6,7 @@ import json
 import pandas as pd
 import pytest
 from django.db.models import F
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from autogrd_kb.datasets.models import Dataset
@@ -15,7 +16,12 @@ from autogrd_kb.jobs import execution
 from autogrd_kb.jobs.attempt import Attempt
 from autogrd_kb.jobs.models import Job, State
 from autogrd_kb.webhooks.models import Delivery
+from ranking.catalogue.custom.capture import capture
+from ranking.catalogue.custom.codec import recipe_to_json
+from ranking.fitting.assembly import fit_model
+from ranking.fitting.plan import Plan
 from tests.harness.inline import run_jobs
+from tests.harness.receiver import Receiver
 from tests.server.cast import expect, names
 from tests.server.months import (
     QUICK,
@@ -157,6 +163,18 @@ def test_two_uploads_at_once_make_one_challenger(owner, in_use, between):
     assert (len(track_record(owner)), FittedModel.objects.count()) == (2, 2)
 
 
+def test_a_challenger_stops_waiting_for_a_profile_that_is_cancelled(owner, in_use):
+    ask_for(owner, "build")
+    february = upload(owner, month(2), "february")
+    run_jobs("profile")
+    march = upload(owner, month(3), "march")
+    run_jobs("watch")
+    assert not Challenger.objects.exists()
+    expect(owner.post(f"jobs/{Job.objects.get(dataset=march).pk}/cancel/"), 200)
+    run_jobs("watch")
+    assert Challenger.objects.get().model.dataset_id == february
+
+
 def test_a_worker_that_is_killed_after_each_write_loses_and_doubles_nothing(
     owner, in_use, monkeypatch
 ):
@@ -238,3 +256,68 @@ def test_a_corrected_snapshot_is_checked_again(owner, in_use):
     expect(owner.patch(f"datasets/{february}/", {"missing": ["n/d"]}), 200)
     work()
     assert [each["rows"] for each in track_record(owner)] == [150]
+
+
+def test_a_log_forgets_a_groups_name_when_the_dataset_that_lent_it_goes_private(
+    owner, teammate, settings
+):
+    with Receiver() as receiver:
+        settings.WEBHOOK_HOSTS = [f"127.0.0.1:{receiver.server_port}"]
+        hook = {"url": receiver.url, "events": ["model.degraded"]}
+        log = f"webhooks/{expect(teammate.post('webhooks/', hook), 201)['id']}/deliveries/"
+    lender = arrive(owner, month(0, rows=60), "churn", group="")
+    arrive(owner, month(1), "january")
+    promote(owner, fit_group(owner))
+    arrive(owner, month(2, sign=-1), "february")
+    assert "churn" in teammate.get(log).text
+    expect(owner.patch(f"datasets/{lender}/", {"visibility": "private"}), 200)
+    assert "churn" not in teammate.get(log).text
+
+
+@pytest.fixture
+def recipe_of_january(owner, january, monkeypatch):
+    """It is the champion there, and all that a fit tries if it is offered."""
+    monkeypatch.setattr(
+        Plan, "next", lambda plan, trials, *_: None if trials else plan.candidates.get("ours")
+    )
+    recipe = recipe_to_json(capture(LogisticRegression(C=7)))
+    expect(owner.post("algorithms/", {"name": "ours", "recipe": recipe, "dataset": january}), 201)
+    owner.submit(january, {"ours": 0.1}, metric="log_loss", params={"version": 1})
+    return "ours"
+
+
+def fit_with_weights(owner, dataset):
+    """Such a fit stores no scores."""
+    asked = {"budget": 60, "metric": "log_loss", "weight_column": "weight"}
+    job = expect(owner.post(f"datasets/{dataset}/fit/", asked), 202)
+    work()
+    return f"fits/{job['fit']}/"
+
+
+def test_a_recipe_is_as_shared_as_the_models_that_tried_it(
+    owner, teammate, january, recipe_of_january
+):
+    february = arrive(owner, month(2).assign(weight=[1, 2] * 75), "february")
+    fit = fit_with_weights(owner, february)
+    for dataset, visibility, is_seen in [
+        (january, "private", True),
+        (february, "private", False),
+        (february, "team", True),
+    ]:
+        expect(owner.patch(f"datasets/{dataset}/", {"visibility": visibility}), 200)
+        listed = names(teammate.list("algorithms/", search=recipe_of_january))
+        assert ('"ours"' in teammate.get(fit).text, "ours" in listed) == (is_seen, is_seen)
+
+
+def test_a_recipe_that_goes_private_during_a_fit_is_not_in_the_model(
+    owner, teammate, january, recipe_of_january, monkeypatch
+):
+    february = arrive(owner, month(2).assign(weight=[1, 2] * 75), "february")
+
+    def hide_once_it_is_planned(*arguments):
+        expect(owner.patch(f"datasets/{january}/", {"visibility": "private"}), 200)
+        return fit_model(*arguments)
+
+    monkeypatch.setattr("autogrd_kb.fits.work.fit_model", hide_once_it_is_planned)
+    fit = teammate.read(fit_with_weights(owner, february))
+    assert fit["state"] == "ready" and '"ours"' not in json.dumps(fit)

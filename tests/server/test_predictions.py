@@ -56,3 +56,12 @@ def test_what_cannot_be_scored_is_refused_and_nothing_is_stored(owner, table):
     claimed = {"results": [result(table)]}
     expect(owner.post(f"datasets/{table}/out-of-fold/scores/", claimed), 400)
     assert not Evaluation.objects.exists()
+
+
+@pytest.mark.parametrize("target", ["label", "amount"])
+def test_a_new_name_needs_no_family(owner, target):
+    table = owner.add_table(target=target)
+    run_jobs("profile")
+    body = {"dataset": table, "algorithm": "ours", "predictions": SHARES.tolist()}
+    assert expect(owner.post("evaluations/", body), 201)["new_algorithms"] == ["ours"]
+    assert {each["family"] for each in owner.list("evaluations/")} == {"other"}

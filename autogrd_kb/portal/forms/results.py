@@ -27,7 +27,6 @@ OUTCOMES: dict[str, str] = {
     Status.TIMEOUT: "Ran out of time",
     Status.OUT_OF_MEMORY: "Ran out of memory",
 }
-_ABOUT_FAMILIES = "Needed only for a name that is new here."
 _ABOUT_PROTOCOLS = "How the rows were split. Only scores under one protocol are compared."
 
 
@@ -87,7 +86,7 @@ class PredictionsForm(RunForm):
 
     def __init__(self, data: Any, files: Any, dataset: Dataset) -> None:
         super().__init__(data or None, files or None)
-        self.fields["family"] = family_choice(dataset.task, _ABOUT_FAMILIES)
+        self.fields["family"] = family_choice(dataset.task, "Of a name that is new here, if known.")
 
     def run(self) -> Result:
         return from_json(_filled_in(self) | {"dataset": "", "metric": "", "predictions": None})
@@ -113,7 +112,7 @@ class ResultForm(RunForm):
             del self.fields["dataset"]
         metrics = Metric.objects.filter(task=task) if task else Metric.objects.all()
         self.fields["metric"] = forms.ChoiceField(choices=metric_choices(metrics))
-        self.fields["family"] = family_choice(task, _ABOUT_FAMILIES)
+        self.fields["family"] = family_choice(task, "Needed only for a name that is new here.")
         if dataset and task:
             self._offer_leaderboard(dataset, metrics)
 
