@@ -33,8 +33,8 @@ def notes(
     regrets = [pick.expected_regret for pick in picks if pick.expected_regret is not None]
     if method == "auto" and regrets != sorted(regrets):
         found.append(
-            f"Places 2 to {COMPLEMENTS} are chosen to do well where those above them would not, "
-            "so a later one may be expected to come closer on its own."
+            f"Places 2 to {COMPLEMENTS} are chosen to do well if those above them do not, "
+            "so they are not in order of their own expected scores."
         )
     return tuple(found)
 
