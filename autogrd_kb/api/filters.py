@@ -12,7 +12,7 @@ from autogrd_kb.datasets.details import clean_tags
 from autogrd_kb.datasets.models import Dataset, Origin, Visibility
 from autogrd_kb.evaluations.models import Evaluation, Source
 from autogrd_kb.evaluations.models.results import board_of
-from autogrd_kb.jobs.models import Job, JobKind
+from autogrd_kb.jobs.models import LISTED_KINDS, Job
 from ranking.vocabulary.errors import InputError
 
 _MAX_REPEATS = 20
@@ -168,7 +168,7 @@ class EvaluationFilter(FilterSet):
 
 
 class JobFilter(FilterSet):
-    kind = ChoiceFilter(choices=JobKind.choices)
+    kind = ChoiceFilter(choices=LISTED_KINDS)
     dataset = IdFilter()
 
     class Meta:

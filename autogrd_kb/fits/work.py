@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import partial
 
 from autogrd_kb.accounts import audit
 from autogrd_kb.accounts.models import Action
@@ -13,7 +14,8 @@ from autogrd_kb.datasets.tables import options_of, split_of
 from autogrd_kb.evaluations.models import Algorithm, Source
 from autogrd_kb.evaluations.names import metric_named
 from autogrd_kb.evaluations.store import store
-from autogrd_kb.fit_cache.cache import DatasetFitCache
+from autogrd_kb.fits.journal import JobJournal
+from autogrd_kb.fits.members import MemberJobs, cache_for
 from autogrd_kb.fits.model_files import keep_model, load
 from autogrd_kb.fits.models import FitState, FittedModel
 from autogrd_kb.fits.prior_knowledge import knowledge_for
@@ -26,6 +28,7 @@ from ranking.fitting.predictor import Predictor
 from ranking.fitting.refit import REFIT_BUDGET, refit
 from ranking.fitting.report import LeaderboardRow
 from ranking.fitting.settings import FitSettings
+from ranking.fitting.shared_search import SharedSearch
 from ranking.fitting.training_data import read_training_data
 from ranking.results.result import Result
 from ranking.vocabulary.errors import InputError
@@ -34,12 +37,13 @@ from ranking.vocabulary.tasks import Task
 logger = logging.getLogger(__name__)
 
 _REPORT_SECONDS = 1
+_LEADERBOARD_SHARE = 0.02  # of the time, at most: with many trials, it is slow to compute
 
 
 def build(attempt: Attempt, fitted: FittedModel) -> None:
-    """Nothing but the leaderboard is written before the end, so the job is safe to kill."""
+    """Only its progress is written before the end, so the job is safe to kill."""
     dataset, is_refit = fitted.dataset, attempt.job.payload.get("refit")
-    attempt.report("reading", 0)
+    attempt.report("reading", attempt.job.progress)
     offered = offered_snapshots(fitted)
     model, scores = (_refit(attempt, fitted), []) if is_refit else _search(attempt, fitted, offered)
 
@@ -80,15 +84,16 @@ def _search(
     if metric is None:
         fitted.metric = metric_named(dataset.task, training.objective(settings).metric.name)
     known = knowledge_for(dataset, fitted.metric)
-    # Scores on the rows of several snapshots are not one dataset's, so they are not stored.
-    cache = None if offered else DatasetFitCache(dataset)
-    watch = _ProgressReporter(attempt, fitted, budget)
-    outcome = fit_model(training, settings, lambda objective: known, budget, watch, cache)
-    if cache is not None:
+    cache, watch = cache_for(attempt, fitted), _ProgressReporter(attempt, fitted, budget)
+    journal, helpers = JobJournal(attempt, cache), MemberJobs(attempt, fitted, cache)
+    search = partial(SharedSearch, journal=journal, helpers=helpers)
+    outcome = fit_model(training, settings, lambda _: known, budget, watch, cache, None, search)
+    if not offered:
         cache.save()
     usable = Algorithm.objects.known_on(dataset).values_list("name", flat=True)
     if {recipe.name for recipe in known.recipes}.difference(usable):
         raise RetryableError("A recipe went private while the model was built.")
+    # Scores on the rows of several snapshots are not one dataset's, so they are not stored.
     return outcome.predictor, [] if offered else outcome.results()
 
 
@@ -116,10 +121,13 @@ class _ProgressReporter:
         self.attempt, self.budget = attempt, budget
         self.row = FittedModel.objects.filter(pk=fitted.pk)
         self.stage, self.reported = "", 0.0
+        self.leaderboard_stage, self.leaderboard_due = "", 0.0
 
     def __call__(self, stage: str, leaderboard: Callable[[], tuple[LeaderboardRow, ...]]) -> None:
-        if stage != self.stage:
+        if stage != self.leaderboard_stage and (now := self.budget.spent) >= self.leaderboard_due:
             entries = [asdict(entry) for entry in leaderboard()]
+            self.leaderboard_stage = stage
+            self.leaderboard_due = now + (self.budget.spent - now) / _LEADERBOARD_SHARE
             with self.attempt.writing():
                 self.row.update(report={"leaderboard": entries})
         if stage != self.stage or self.budget.spent > self.reported + _REPORT_SECONDS:

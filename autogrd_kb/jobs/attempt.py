@@ -14,6 +14,10 @@ class AttemptSuperseded(Exception):
     """The job was cancelled, deleted or given to another worker. Handlers let this pass."""
 
 
+class AttemptPaused(Exception):
+    """The handler has saved its progress, and sends its job to the back of the queue."""
+
+
 class RetryableError(Exception):
     """The attempt failed for a reason outside the code, which the message gives."""
 

@@ -11,14 +11,12 @@ from django.conf import settings
 from django.utils import timezone
 from kombu.exceptions import ChannelError
 
-from autogrd_kb.jobs.models import Job, JobKind
+from autogrd_kb.jobs.models import LONG_RUNNING, Job, JobKind
 
 TASK_NAME = "autogrd.run_job"
-# Running algorithms can take hours, so that has a queue, and workers, of its own.
-_LONG_RUNNING = (JobKind.EVALUATE, JobKind.FIT)
 QUEUES = {
-    "main": tuple(kind for kind in JobKind if kind not in _LONG_RUNNING),
-    "evaluate": _LONG_RUNNING,
+    "main": tuple(kind for kind in JobKind if kind not in LONG_RUNNING),
+    "evaluate": LONG_RUNNING,
 }
 TIMEOUT_SECONDS = 1
 BACKOFF_SECONDS = 5  # after a failed publish, so that a batch does not wait once for each job

@@ -15,7 +15,7 @@ from django.db.models.functions import Now
 from django.dispatch import Signal
 from django.utils import timezone
 
-from autogrd_kb.jobs.attempt import Attempt, AttemptSuperseded, RetryableError
+from autogrd_kb.jobs.attempt import Attempt, AttemptPaused, AttemptSuperseded, RetryableError
 from autogrd_kb.jobs.logs import working_on
 from autogrd_kb.jobs.models import Job, JobQuerySet, State
 from autogrd_kb.jobs.outages import describe_outage
@@ -26,7 +26,7 @@ HEARTBEAT_SECONDS = 2
 CRASHED = "The job met an unexpected error. An admin can read it on the Jobs page."
 OUT_OF_MEMORY = "The worker ran out of memory. Give it more, or use a smaller table."
 
-# Sent with `job`, in the transaction that makes it done or failed for good.
+# Sent with `job`, in the transaction that makes it done or failed for good. Not for a part.
 job_ended = Signal()
 
 logger = logging.getLogger(__name__)
@@ -64,6 +64,10 @@ def run(attempt: Attempt) -> None:
     logger.info("Job started.", extra={"kind": job.kind, "attempt": job.attempts})
     try:
         handler_for(job.kind).run(attempt)
+    except AttemptPaused:
+        logger.info("Job paused, to let another go first.")
+        hand_back(attempt.row(), stage="waiting for its next turn")
+        return
     except Exception as error:
         if isinstance(error, AttemptSuperseded) or attempt.should_stop():
             logger.info("Job stopped: it was cancelled, deleted or given to another worker.")
@@ -93,8 +97,13 @@ def _record_success(attempt: Attempt) -> bool:
     ):
         return False
     attempt.job.refresh_from_db()
-    job_ended.send(Job, job=attempt.job)
+    _tell_of_end(attempt.job)
     return True
+
+
+def _tell_of_end(job: Job) -> None:
+    if job.parent_id is None:
+        job_ended.send(Job, job=job)
 
 
 @transaction.atomic
@@ -125,13 +134,13 @@ def record_failure(
             logger.warning("Attempt failed: %s", reason, extra={"state": job.state})
         if job.state == State.FAILED:
             handler.on_failure(job, reason)
-            job_ended.send(Job, job=job)
+            _tell_of_end(job)
 
 
-def hand_back(jobs: JobQuerySet) -> None:
-    """Queue running jobs again because their worker was asked to stop. It costs no attempt."""
+def hand_back(jobs: JobQuerySet, **changes: object) -> None:
+    """Queue running jobs again, as when their worker is asked to stop. It costs no attempt."""
     jobs.filter(state=State.RUNNING).update(
-        state=State.QUEUED, lease=None, sent_at=None, attempts=F("attempts") - 1
+        state=State.QUEUED, lease=None, sent_at=None, attempts=F("attempts") - 1, **changes
     )
 
 

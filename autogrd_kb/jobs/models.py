@@ -17,6 +17,7 @@ class JobKind(models.TextChoices):
     PREDICT = "predict"
     WEBHOOK = "webhook"
     WATCH = "watch"
+    MEMBER = "member"
 
 
 class State(models.TextChoices):
@@ -29,6 +30,10 @@ class State(models.TextChoices):
 
 # Their errors quote a file or an address that only the job's owner has seen.
 OWNER_ONLY_KINDS = (JobKind.PREDICT, JobKind.WEBHOOK)
+# Running algorithms can take hours, so that has a queue, and workers, of its own.
+LONG_RUNNING = (JobKind.EVALUATE, JobKind.FIT, JobKind.MEMBER)
+# A member's job is a part of its fit's, which is all that users see.
+LISTED_KINDS = [(kind.value, kind.label) for kind in JobKind if kind != JobKind.MEMBER]
 UNFINISHED = (State.QUEUED, State.RUNNING)
 
 
@@ -44,6 +49,7 @@ class JobQuerySet(models.QuerySet["Job"]):
 
         So do all retrainings, which leaves a process for the jobs that someone is waiting for.
         They go oldest first, so that two workers who ask at once cannot each start one.
+        A part of a job waits until no whole job waits for the same workers.
         """
         running, ready = (
             Q(state=State.RUNNING),
@@ -52,19 +58,22 @@ class JobQuerySet(models.QuerySet["Job"]):
         same_kind = Job.objects.filter(kind=models.OuterRef("kind"))
         twins = same_kind.filter(running, key=models.OuterRef("key"))
         ahead = same_kind.filter(running | ready & Q(pk__lt=models.OuterRef("pk")))
+        whole = Job.objects.filter(ready, kind__in=LONG_RUNNING, parent=None)
         return self.filter(
             ready,
+            Q(parent=None) | ~models.Exists(whole),
             Q(key="") | ~models.Exists(twins),
             ~Q(kind=JobKind.TRAIN) | ~models.Exists(ahead),
         )
 
     def visible_to(self, user: Any) -> Self:
         """A personal job is its owner's. Any other is as visible as its dataset."""
+        whole = self.filter(parent=None)
         if user is None or user.is_admin:
-            return self
+            return whole
         datasets: Any = Job._meta.get_field("dataset").related_model
         seen = Q(dataset=None) | Q(dataset__in=datasets.objects.visible_to(user))
-        return self.filter(seen, Q(owner=user) | ~Q(kind__in=OWNER_ONLY_KINDS))
+        return whole.filter(seen, Q(owner=user) | ~Q(kind__in=OWNER_ONLY_KINDS))
 
 
 class Job(models.Model):
@@ -79,6 +88,14 @@ class Job(models.Model):
     dataset = models.ForeignKey(
         "datasets.Dataset", models.CASCADE, null=True, blank=True, related_name="jobs"
     )
+    parent = models.ForeignKey(
+        "self",
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="parts",
+        help_text="The job that handed this one out.",
+    )
     request_id = models.CharField(max_length=64, blank=True)
 
     state = models.CharField(max_length=20, choices=State, default=State.QUEUED)
@@ -87,6 +104,9 @@ class Job(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0)
     error = models.TextField(blank=True)
     exception = models.TextField(blank=True, help_text="For admins: it may quote anything.")
+    checkpoint = models.JSONField(
+        default=dict, blank=True, help_text="What an attempt leaves for the next one."
+    )
     worker = models.CharField(max_length=200, blank=True)
     lease = models.UUIDField(null=True, blank=True, help_text="Names the attempt that may write.")
 
@@ -144,6 +164,7 @@ class Process(models.Model):
 
     name = models.CharField(max_length=200)
     duty = models.CharField(max_length=20, help_text='A queue that it serves, or "sweeper".')
+    slots = models.PositiveSmallIntegerField(default=1, help_text="Jobs that it runs at a time.")
     seen_at = models.DateTimeField()
 
     archived = False

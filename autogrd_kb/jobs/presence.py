@@ -16,8 +16,10 @@ ANNOUNCE_SECONDS = 5
 ABSENT_AFTER = timedelta(seconds=30)
 
 
-def announce(name: str, duty: str) -> None:
-    Process.objects.update_or_create(name=name, duty=duty, defaults={"seen_at": Now()})
+def announce(name: str, duty: str, slots: int = 1) -> None:
+    Process.objects.update_or_create(
+        name=name, duty=duty, defaults={"seen_at": Now(), "slots": slots}
+    )
 
 
 def leave(name: str) -> None:
@@ -31,6 +33,11 @@ def _alive() -> QuerySet[Process]:
 def present() -> Counter[str]:
     """How many live processes have each duty."""
     return Counter(_alive().values_list("duty", flat=True))
+
+
+def slots(queue: str) -> int:
+    """How many of a queue's jobs can run at a time."""
+    return sum(_alive().filter(duty=queue).values_list("slots", flat=True))
 
 
 def is_alive_here(duty: str) -> bool:

@@ -26,6 +26,7 @@ def enqueue(
     payload: dict[str, Any] | None = None,
     key: str = "",
     delay: float = 0,
+    parent: Job | None = None,
 ) -> Job:
     """Queue a job as part of the caller's transaction, and tell the workers once it commits.
 
@@ -42,6 +43,7 @@ def enqueue(
             owner=owner,
             payload=payload or {},
             key=key,
+            parent=parent,
             run_after=timezone.now() + wait,
             request_id=request_id.get(),
         )

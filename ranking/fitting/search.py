@@ -65,6 +65,10 @@ class Search:
     def finished(self) -> dict[str, SearchTrial]:
         return {trial.name: trial for trial in self.trials if trial.out_of_fold}
 
+    @property
+    def _is_dropping(self) -> bool:
+        return len(self.finished) >= _NEVER_DROPPED
+
     def announce(self, stage: str) -> None:
         self._stage = stage
         self._watch(self, stage)
@@ -77,8 +81,7 @@ class Search:
     def run(self, plan: Plan) -> None:
         """Afterwards at least one trial has finished."""
         while not self.budget.is_interrupted and (candidate := self._next(plan)):
-            may_drop = candidate.name not in plan.leads and len(self.finished) >= _NEVER_DROPPED
-            self._try(candidate, may_drop)
+            self._try(candidate, may_drop=self._is_dropping and candidate.name not in plan.leads)
         for candidate in plan.last_resorts:
             if not self.finished:
                 self._resort_to(candidate)

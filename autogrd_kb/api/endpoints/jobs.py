@@ -11,11 +11,11 @@ from autogrd_kb.api.endpoints.base import Endpoint
 from autogrd_kb.api.filters import JobFilter
 from autogrd_kb.api.references import NamesField
 from autogrd_kb.jobs.control import cancel_job, retry_job
-from autogrd_kb.jobs.models import Job, JobKind
+from autogrd_kb.jobs.models import LISTED_KINDS, Job
 
 
 class JobSerializer(serializers.ModelSerializer):
-    kind = serializers.ChoiceField(JobKind.choices)
+    kind = serializers.ChoiceField(LISTED_KINDS)
     owner = serializers.CharField(source="owner.username", allow_null=True)
     algorithms = NamesField(read_only=True)
 

@@ -32,12 +32,36 @@ def is_silenced():
         return any(trap.read_text() == "silent" for trap in caught)
 
 
+def watch_folds(worker):
+    """Leave a file for each fold of a search. One waits if `gate-SEED` lets fewer folds through."""
+    from autogrd_kb.fits import journal
+    from ranking.fitting import plan, shared_search
+    from ranking.runner.cross_fit import FoldData
+    from tests.harness.seeded_plan import next_seed, seed_of
+
+    folder, fit = Path(os.environ["TRAPS"]), FoldData.fit
+
+    def watched(data, task, *more):
+        if (seed := seed_of(task)) and data.splitter.protocol != "bagging":
+            (folder / f"fold-{worker}-{seed}-{task.fold}").touch()
+            place = data.splitter.order.index(task.fold)
+            with suppress(FileNotFoundError):
+                while place >= int((folder / f"gate-{seed}").read_text()):
+                    time.sleep(0.05)
+        return fit(data, task, *more)
+
+    FoldData.fit, plan.Plan.next = watched, next_seed
+    shared_search.LEAST_SECONDS = journal.SAVE_SECONDS = 0
+
+
 def install(**kwargs):
     from autogrd_kb.jobs.attempt import Attempt
 
     writing, beat = Attempt.writing, Attempt.beat
     Attempt.beat = lambda attempt, **changes: is_silenced() or beat(attempt, **changes)
     Attempt.writing = lambda attempt: spring(attempt.job) or writing(attempt)
+    if worker := os.environ.get("WATCHED_EVALUATOR"):
+        watch_folds(worker)
 
 
 # A worker, whose pool inherits this by a fork; or a process that a worker has spawned.
