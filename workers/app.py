@@ -125,7 +125,7 @@ def _attend() -> None:
     """Say that this worker is alive until it stops, and then give up its jobs."""
     while not _stopping.is_set():
         with _database():
-            presence.announce(NAME, QUEUE)
+            presence.announce(NAME, QUEUE, slots=app.conf.worker_concurrency)
         _stopping.wait(presence.ANNOUNCE_SECONDS)
     with _database():
         execution.hand_back(Job.objects.filter(worker=NAME))
@@ -143,8 +143,9 @@ def sweep_once_ready() -> None:
 
 @signals.worker_ready.connect
 def start_attending(sender: Any, **kwargs: Any) -> None:
+    app.conf.worker_concurrency = sender.controller.concurrency
     _attendant.start()
-    size = sender.controller.concurrency, thread_count()
+    size = app.conf.worker_concurrency, thread_count()
     logger.info("The %s worker is ready: %d processes of %d threads.", QUEUE, *size)
 
 

@@ -9,7 +9,7 @@ from benchmarks.speed.row import HEADER
 
 NAMES = (
     *("embedding", "probes", "rules", "reading", "advice", "predicting"),
-    *("api", "portal", "workers", "server", "history", "imports"),
+    *("api", "portal", "workers", "shared_fit", "server", "history", "imports"),
 )
 
 

@@ -94,7 +94,8 @@ def test_workers_share_a_fit_and_outlive_each_other(team):
     for number in (1, 2):
         team.add(number)
     team.server.wait_until_idle()
-    wait_until(lambda: team.count("jobs_process WHERE duty = 'evaluate'") == 2)
+    slots = "SELECT slots FROM jobs_process WHERE duty != 'sweeper' ORDER BY duty"
+    wait_until(lambda: team.server.sql(slots) == [(1,), (1,), (2,)], "two evaluators and a worker")
 
     fit = check_that_a_fit_resumes_after_each_worker_is_killed(team, workers)
     check_that_one_worker_builds_the_same_model(team, fit)

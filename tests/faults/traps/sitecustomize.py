@@ -65,7 +65,7 @@ def install(**kwargs):
 
 
 # A worker, whose pool inherits this by a fork; or a process that a worker has spawned.
-if "workers" in sys.orig_argv or "AUTOGRD_WORKER" in os.environ:
+if {"serve", "workers"} & set(sys.orig_argv) or "AUTOGRD_WORKER" in os.environ:
     from celery.signals import worker_process_init
 
     worker_process_init.connect(install)
