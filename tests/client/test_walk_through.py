@@ -129,7 +129,7 @@ def check_the_commands(told, server, folder):
 
 def check_the_archive(server, make_server, folder):
     server.manage("export", folder / "archive.zip")
-    copy = make_server(start=False)
+    copy = make_server(start=False, migrated=True)
     copy.manage("prepare")
     copy.manage("import", folder / "archive.zip")
     copy.tokens = dict(server.tokens)

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import psutil
 
-from tests.harness.contributions import seed_knowledge, submit, upload
+from tests.harness.contributions import advice_for, seed_knowledge, submit, upload
 from tests.harness.processes import wait_until
 from tests.harness.server import ROOT
+
+METRIC = "log_loss"  # no other metric borrows from it, so a retraining makes just one model
 
 
 @dataclass(frozen=True)
@@ -32,14 +34,17 @@ class Scene:
             AUTOGRD_RETRAIN_DELAY_SECONDS="0.5",
         )
         self.api = self.server.api()
-        self.datasets = seed_knowledge(self.server)
+        self.datasets = seed_knowledge(self.server, metric=METRIC)
         self.revision_before_results = 0
 
     def submit(self, dataset):
         ((self.revision_before_results,),) = self.server.sql(
             "SELECT number FROM datasets_revision WHERE task = 'classification'"
         )
-        submit(self.api, dataset)
+        submit(self.api, dataset, METRIC)
+
+    def advice(self, dataset):
+        return advice_for(self.api, dataset, METRIC)
 
     def catch(self, kind, start_job):
         (self.traps / f"hold-{kind}").touch()
@@ -64,7 +69,7 @@ class Scene:
     def served(self, columns="m.version"):
         (row,) = self.server.sql(
             f"SELECT {columns} FROM advice_trainedmodel m JOIN evaluations_metric e "
-            "ON e.id = m.metric_id WHERE m.served AND e.name = 'accuracy'"
+            f"ON e.id = m.metric_id WHERE m.served AND e.name = '{METRIC}'"
         )
         return row[0]
 

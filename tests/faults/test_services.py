@@ -13,7 +13,7 @@ import pytest
 
 from autogrd_kb.operations.postgres import TIMEOUT_SECONDS
 from tests.faults.scene import Scene
-from tests.harness.contributions import advice_for, results_for, status_of, upload
+from tests.harness.contributions import results_for, status_of, upload
 from tests.harness.processes import family_of
 
 pytestmark = [pytest.mark.live, pytest.mark.slow, pytest.mark.team]
@@ -50,7 +50,7 @@ def test_without_redis_users_are_served_and_jobs_catch_up_later(scene, outage):
         dataset = upload(scene.api)
         scene.submit(scene.datasets[0])
         assert time.monotonic() - started < PROMPT_SECONDS
-        assert advice_for(scene.api, scene.datasets[0])["algorithms"]
+        assert scene.advice(scene.datasets[0])["algorithms"]
         assert status_of(scene.api, dataset) == "pending"
         reply = scene.server.probe()
         assert (reply.status_code, reply.json()["checks"]["broker"]) == (503, False)

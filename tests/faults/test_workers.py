@@ -4,7 +4,7 @@ import pytest
 
 from ranking.catalogue import configurations
 from ranking.vocabulary.tasks import Task
-from tests.harness.contributions import advice_for, status_of, upload
+from tests.harness.contributions import status_of, upload
 from tests.harness.processes import family_of, is_alive, kill_all, wait_until
 
 pytestmark = [pytest.mark.live, pytest.mark.slow]
@@ -36,7 +36,7 @@ def test_an_embedding_and_a_retraining_resume_after_sigkill(scene, kill):
     wait_until(resumed, "both jobs to resume", RESUME_SECONDS)
     scene.assert_caught_up()
     assert scene.job(training.job) == scene.job(profiling.job) == ("done", 2)
-    assert advice_for(scene.api, dataset)["algorithms"]
+    assert scene.advice(dataset)["algorithms"]
 
 
 def test_work_goes_on_after_idle_processes_are_killed(scene):
@@ -166,8 +166,8 @@ def test_a_damaged_model_gives_way_to_the_one_before_and_is_rebuilt(scene):
         f"UPDATE advice_trainedmodel SET artefact = substr(artefact, 1, 99) WHERE id = {damaged}"
     )
     scene.server.start()
-    rebuilding = scene.catch("train", lambda: advice_for(scene.api, scene.datasets[0]))
-    assert advice_for(scene.api, scene.datasets[0])["algorithms"]
+    rebuilding = scene.catch("train", lambda: scene.advice(scene.datasets[0]))
+    assert scene.advice(scene.datasets[0])["algorithms"]
     assert scene.served("m.id") < damaged
     rebuilding.release()
     scene.assert_caught_up()

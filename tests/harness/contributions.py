@@ -50,11 +50,11 @@ def submit(api, dataset, metric="accuracy"):
     return results
 
 
-def seed_knowledge(server, datasets=3):
+def seed_knowledge(server, datasets=3, metric="accuracy"):
     """Add enough to train a model, wait for it, and return the datasets' ids."""
     ids = [upload(server.api()) for _ in range(datasets)]
     for dataset in ids:
-        submit(server.api(), dataset)
+        submit(server.api(), dataset, metric)
     server.wait_until_idle()
     return ids
 
@@ -63,7 +63,7 @@ def status_of(api, dataset):
     return api.get(f"datasets/{dataset}/").json()["status"]
 
 
-def advice_for(api, dataset):
-    reply = api.get(f"datasets/{dataset}/recommendation/", params={"metric": "accuracy"})
+def advice_for(api, dataset, metric="accuracy"):
+    reply = api.get(f"datasets/{dataset}/recommendation/", params={"metric": metric})
     assert reply.status_code == 200, reply.text
     return reply.json()

@@ -10,6 +10,8 @@ CHECKS = (
     "not_a_server_error,status_code_conformance,content_type_conformance,"
     "response_headers_conformance,response_schema_conformance"
 )
+# Most of the coverage phase's requests are invalid on purpose, and never reach the database.
+PHASES = {"embedded": "fuzzing", "team": "coverage,fuzzing"}
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -29,7 +31,7 @@ def test_schemathesis_finds_no_server_error_and_no_breach_of_the_schema(
     command = [
         *("schemathesis", "run", f"{server.url}/api/v1/schema/", "--no-color"),
         *("--header", f"Authorization: Bearer {server.token('admin')}"),
-        *("--checks", CHECKS, "--phases", "coverage,fuzzing", "--exclude-method", "DELETE"),
+        *("--checks", CHECKS, "--phases", PHASES[mode], "--exclude-method", "DELETE"),
         *("--max-examples", "15", "--generation-deterministic", "--suppress-health-check", "all"),
         *("--request-timeout", "120", "--max-redirects", "0"),
     ]

@@ -80,7 +80,7 @@ def test_an_archive_made_during_contributions_is_of_one_moment(make_server, mode
     actions = [event["action"] for event in found["records/accounts.auditevent.jsonl"]]
     assert actions.count("dataset.added") == len(found["records/datasets.dataset.jsonl"])
     assert actions.count("results.added") * 4 == len(found["records/evaluations.evaluation.jsonl"])
-    make_server(start=False).manage("import", tmp_path / "kb.zip")
+    make_server(start=False, migrated=True).manage("import", tmp_path / "kb.zip")
 
 
 def test_an_import_replaces_contributions_only_when_told_to(source, make_server):

@@ -18,7 +18,7 @@ def run_serve(server, port):
 
 @pytest.fixture(scope="module")
 def server(make_shared_server):
-    return make_shared_server(AUTOGRD_ADMIN_PASSWORD="", AUTOGRD_THREADS="4")
+    return make_shared_server(migrated=False, AUTOGRD_ADMIN_PASSWORD="", AUTOGRD_THREADS="4")
 
 
 def test_the_first_start_prints_the_address_and_a_password_that_works(server):
@@ -96,5 +96,5 @@ def test_killing_the_supervisor_leaves_no_orphan(server):
 def test_ctrl_c_stops_everything(server):
     processes = family_of(server.serving.process.pid)
     assert server.stop() == 0
-    wait_until(lambda: not any(map(is_alive, processes)), "every process to end", seconds=10)
+    wait_until(lambda: not any(map(is_alive, processes)), "every process to end")
     assert "Traceback" not in server.log()

@@ -12,8 +12,8 @@ from autogrd_kb.accounts.models import User
 from autogrd_kb.datasets.models import Dataset
 from autogrd_kb.operations.archive.reader import import_archive
 from ranking.vocabulary.errors import InputError
-from tests.harness.contributions import advice_for, seed_knowledge
-from tests.harness.processes import program
+from tests.harness.contributions import advice_for, status_of, submit, upload
+from tests.harness.processes import program, wait_until
 from tests.releases.observations import changed_replies
 
 RELEASES = sorted((Path(__file__).parent / "stored").iterdir())
@@ -67,7 +67,9 @@ def test_a_releases_knowledge_base_opens_advises_and_goes_on_learning(make_serve
 
     server.api("admin").post(f"models/{then['pinned']['id']}/unpin/").raise_for_status()
     unpinned = advice_for(api, then["dataset"])["model"]
-    assert advice_for(api, seed_knowledge(server, datasets=1)[0])["model"] != unpinned
+    submit(api, added := upload(api))
+    wait_until(lambda: status_of(api, added) == "ready", "the profile")
+    wait_until(lambda: advice_for(api, added)["model"] != unpinned, "a new model", every=1)
 
 
 def edited(member, edit):
