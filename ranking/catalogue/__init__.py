@@ -4,6 +4,7 @@ from ranking.catalogue.classifiers import CLASSIFIERS
 from ranking.catalogue.configuration import Configuration
 from ranking.catalogue.regressors import REGRESSORS
 from ranking.catalogue.rich_entries import RICH_CLASSIFIERS, RICH_REGRESSORS
+from ranking.catalogue.view_entries import VIEW_CLASSIFIERS, VIEW_REGRESSORS
 from ranking.vocabulary.tasks import Task
 
 __all__ = ["Configuration", "configurations", "find_configuration", "runnable"]
@@ -11,8 +12,8 @@ __all__ = ["Configuration", "configurations", "find_configuration", "runnable"]
 
 def configurations(task: Task) -> tuple[Configuration, ...]:
     if task == Task.CLASSIFICATION:
-        return RICH_CLASSIFIERS + CLASSIFIERS
-    return RICH_REGRESSORS + REGRESSORS
+        return RICH_CLASSIFIERS + VIEW_CLASSIFIERS + CLASSIFIERS
+    return RICH_REGRESSORS + VIEW_REGRESSORS + REGRESSORS
 
 
 def find_configuration(name: str, task: Task) -> Configuration | None:

@@ -4,7 +4,7 @@ from enum import StrEnum, auto
 
 from ranking.catalogue.calls import Call
 from ranking.catalogue.custom.names import parts
-from ranking.catalogue.libraries import compose, impute, pipeline, plain, preprocessing, rich
+from ranking.catalogue.libraries import compose, impute, pipeline, plain, preprocessing, rich, views
 
 MAX_LEVELS = 40  # rarer levels of a column share one indicator
 
@@ -14,6 +14,13 @@ class Columns(StrEnum):
 
     RAW = auto()  # the frame as pandas would load it, for a pipeline that prepares its own columns
     RICH = auto()  # all that a table holds, as numbers with gaps: see `parts.rich`
+    # These add to the rich columns: see `VIEWS`.
+    ARITHMETIC = auto()
+    GROUPS = auto()
+    PAIRS = auto()
+    LINEAR = auto()
+    ENGINEERED = auto()
+    LOG_TARGET = auto()
     # The rest take numbers, dates and each column's commonest levels, and differ in the numbers.
     UNTOUCHED = auto()  # for trees that route missing values themselves
     FILLED = auto()  # as they are, with the median in their gaps
@@ -22,11 +29,27 @@ class Columns(StrEnum):
     SPLINES = auto()
 
 
+VIEWS = {
+    Columns.ARITHMETIC: views.EngineeredColumns(kinds=("arithmetic",)),
+    Columns.GROUPS: views.EngineeredColumns(kinds=("groups",), kept=8),
+    Columns.PAIRS: views.EngineeredColumns(kinds=("pairs",)),
+    Columns.LINEAR: views.EngineeredColumns(linear=True),
+    Columns.ENGINEERED: views.EngineeredColumns(
+        kinds=("arithmetic", "groups", "pairs"), kept=20, linear=True
+    ),
+    Columns.LOG_TARGET: views.EngineeredColumns(
+        kinds=("pairs",), kept=8, linear=True, log_target=True
+    ),
+}
+
+
 def preparation(columns: Columns) -> Call:
     if columns == Columns.RAW:
         return preprocessing.FunctionTransformer(parts.as_loaded, feature_names_out="one-to-one")
     if columns == Columns.RICH:
         return rich.RichColumns()
+    if columns in VIEWS:
+        return VIEWS[columns]
     levels = preprocessing.OneHotEncoder(
         handle_unknown="infrequent_if_exist", max_categories=MAX_LEVELS, sparse_output=False
     )

@@ -41,12 +41,16 @@ tree = Module("sklearn.tree")
 xgboost = Module("xgboost")
 
 averaging = _part("averaging", "AveragedClassifier", "AveragedRegressor")
-boosting = _part("boosting", "BoostedClassifier", "BoostedRegressor", needs="lightgbm")
+boosting = _part(
+    "boosting", "BoostedClassifier", "BoostedRegressor", "LogBoostedRegressor", needs="lightgbm"
+)
 cat_boosting = _part(
     "cat_boosting", "CatBoostedClassifier", "CatBoostedRegressor", needs="catboost"
 )
+kernel = _part("kernel", "LaplaceClassifier", "LaplaceRegressor", needs="lightgbm")
 labels = _part("labels", "AnyLabels", "Calibrated", "PLSDiscriminant")
 penalties = _part("penalties", "lasso_logistic", "tuned_elastic_net")
 plain = _part("plain", "PlainColumns")
 rescaling = _part("rescaling", "Rescaled")
 rich = _part("rich", "RichColumns")
+views = _part("views", "EngineeredColumns", needs="lightgbm")

@@ -16,6 +16,10 @@ from ranking.catalogue.libraries import (
 )
 from ranking.catalogue.recipe import Abilities
 
+EVERY_LOSS = ("squared_log", "pinball", "deviance")
+SMOOTH = {"num_leaves": 12, "extra_trees": True, "learning_rate": 0.07, "min_child_samples": 5}
+DEEP = {"num_leaves": 96, "min_child_samples": 5, "colsample_bynode": 0.5, "learning_rate": 0.06}
+
 
 def _additive(family: str, library: str, model: Call) -> Configuration:
     curves = pipeline.make_pipeline(
@@ -43,7 +47,7 @@ def _boosted(
     booster: Call,
     probes: tuple[str, ...] = ("boosting-rich",),
     max_classes: int = BOOSTED_CLASSES,
-    losses: tuple[str, ...] = ("squared_log", "pinball", "deviance"),
+    losses: tuple[str, ...] = EVERY_LOSS,
 ) -> tuple[Configuration, Configuration]:
     """The mean of five boosters, and one of them alone."""
     classifies = booster.maker.name.endswith("Classifier")
@@ -72,13 +76,13 @@ def _for_either_task(lightgbm: Name, catboost: Name) -> tuple[Configuration, ...
         *_boosted(
             "lightgbm-smooth",
             "Five LightGBMs with small trees and random cuts, for a weak or smooth signal.",
-            lightgbm(num_leaves=12, extra_trees=True, learning_rate=0.07, min_child_samples=5),
+            lightgbm(**SMOOTH),
             ("boosting-rich", "additive-rich"),
         ),
         *_boosted(
             "lightgbm-deep",
             "Five LightGBMs with large trees, for many rows and little noise.",
-            lightgbm(num_leaves=96, min_child_samples=5, colsample_bynode=0.5, learning_rate=0.06),
+            lightgbm(**DEEP),
             max_classes=10,
         ),
         *_boosted(

@@ -83,6 +83,17 @@ class HeldOut:
         mean = self.row_losses(self.essence(output, objective), objective).mean()
         return objective.loss.on_advice_scale(float(mean))
 
+    def pair_losses(self, objective: Objective) -> tuple[tuple[float, ...], ...]:
+        """Of the even mean of each two members, as a share of the best constant guess's loss."""
+        few = self.thinned()
+        first = next(iter(few.outputs.values()))
+        guess = objective.constant(few.truth, few.weights, first.shape[1] if first.ndim > 1 else 0)
+        constant = few.essence(np.broadcast_to(guess[0], first.shape), objective)
+        unit = few.row_losses(constant, objective).mean() or 1.0
+        values = np.array([few.essence(output, objective) for output in few.outputs.values()])
+        pairs = (few.row_losses((own + values) / 2, objective).mean(axis=1) for own in values)
+        return tuple(tuple(float(f"{loss / unit:.6g}") for loss in row) for row in pairs)
+
     def mean(self, shares: Mapping[str, float]) -> np.ndarray:
         return np.sum([share * self.outputs[name] for name, share in shares.items()], axis=0)
 

@@ -7,6 +7,7 @@ import click
 
 from ranking.runner.threads import thread_count
 from ranking.starter import build
+from ranking.starter.blends import measure_blends, tables_to_blend
 from ranking.starter.pack import FOLDER
 from ranking.starter.selection import by_lot, select, select_working
 from ranking.starter.workbench import Workbench
@@ -14,7 +15,7 @@ from ranking.tables import read_index
 from ranking.vocabulary.errors import InputError
 
 _INDEX = click.Path(exists=True, dir_okay=False, path_type=Path)
-_STAGES = ("profiles", "results", "pack", "models")
+_STAGES = ("profiles", "results", "blends", "pack", "models")
 
 
 @click.command()
@@ -56,6 +57,8 @@ def main(
         build.run_stage(build.measure_profile, items, bench, jobs)
     if "results" in stages:
         build.run_stage(partial(build.measure_results, only=only), items, bench, jobs)
+    if "blends" in stages:
+        build.run_stage(measure_blends, tables_to_blend(items), bench, jobs)
     if "pack" in stages:
         click.echo(f"{build.assemble(items, bench, out)} of {len(items)} tables are in the pack.")
     if "models" in stages:

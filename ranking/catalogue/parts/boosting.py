@@ -4,12 +4,15 @@ from typing import Any, Self
 
 import lightgbm
 import numpy as np
+from scipy.special import expit, softmax
+from sklearn.linear_model import LogisticRegression, Ridge
 
 from ranking.catalogue.parts.early_stopping import (
     EarlyStopping,
     EarlyStoppingClassifier,
     EarlyStoppingRegressor,
 )
+from ranking.catalogue.parts.rescaling import log_scale
 
 
 def _with_empty_row(X: Any, y: Any, weights: Any) -> tuple[Any, ...]:
@@ -22,13 +25,32 @@ def _with_empty_row(X: Any, y: Any, weights: Any) -> tuple[Any, ...]:
     return np.vstack([X, gaps]), np.append(y, y[0]), np.append(weights, 0)
 
 
+def _linear_start(X: Any, y: Any, weights: Any, classes: int) -> np.ndarray:
+    """The intercept, and the slopes on the last columns, of a linear model of the raw score."""
+    scores = np.nan_to_num(np.asarray(X, float)[:, -(min(classes, 10) if classes > 2 else 1) :])
+    weights = np.ones(len(y)) if weights is None else weights / np.mean(weights)
+    if not classes:
+        line = Ridge(1e-3).fit(scores, y, weights)
+        return np.append(line.intercept_, line.coef_)
+    every = np.arange(max(classes, 2))  # a faint row for each, in case that one is missing
+    curve = LogisticRegression(C=100, max_iter=300).fit(
+        np.vstack([scores, np.zeros((len(every), scores.shape[1]))]),
+        np.append(y, every),
+        np.append(weights, np.full(len(every), 0.01)),
+    )
+    start = np.vstack([curve.intercept_, curve.coef_.T])
+    return start if classes > 2 else start[:, 0]
+
+
 class Boosting(EarlyStopping):
     """The settings have LightGBM's names. `patience` is how many rounds may pass without a gain.
 
-    `monotone` pairs the places of columns with 1 for rising, or -1 for falling.
+    `monotone` pairs the places of columns with 1 for rising, or -1 for falling. With `from_scores`,
+    the last columns are another model's scores, and the trees start from a linear fit to those.
     """
 
     monotone = None
+    from_scores = False
 
     def __init__(
         self,
@@ -48,8 +70,9 @@ class Boosting(EarlyStopping):
         validation_fraction: float | None = None,
         loss_parameter: float | None = None,
         monotone: Any = None,
+        from_scores: bool = False,
     ) -> None:
-        self.monotone = monotone
+        self.monotone, self.from_scores = monotone, from_scores
         self.validation_fraction, self.loss_parameter = validation_fraction, loss_parameter
         self.rounds, self.patience, self.learning_rate = rounds, patience, learning_rate
         self.num_leaves, self.min_child_samples = num_leaves, min_child_samples
@@ -59,7 +82,15 @@ class Boosting(EarlyStopping):
         self.n_jobs, self.random_state = n_jobs, random_state
 
     def _boost(self, train: Any, held: Any, should_stop: Any, classes: int) -> Self:
-        ours = ("rounds", "patience", "loss", "loss_parameter", "monotone", "validation_fraction")
+        ours = (
+            "rounds",
+            "patience",
+            "loss",
+            "loss_parameter",
+            "monotone",
+            "validation_fraction",
+            "from_scores",
+        )
         settings = {name: value for name, value in self.get_params().items() if name not in ours}
         if classes > 2:
             settings |= {"objective": "multiclass", "num_class": classes}
@@ -89,8 +120,11 @@ class Boosting(EarlyStopping):
 
         def data(X: Any, y: Any, weights: Any, **more: Any) -> Any:
             weights = None if weights is None else weights / np.mean(weights)
+            more["init_score"] = self._start(X) if self.from_scores else None
             return lightgbm.Dataset(np.asarray(X), y, weight=weights, params=settings, **more)
 
+        if self.from_scores:
+            self.start_ = _linear_start(*train, classes)
         if self.extra_trees:
             train = _with_empty_row(*train)
         booster = lightgbm.Booster(settings, learned := data(*train))
@@ -120,7 +154,18 @@ class Boosting(EarlyStopping):
         return weights * step * ((errors < 0) - self.loss_parameter), weights
 
     def _output(self, X: Any) -> Any:
-        return self.booster_.predict(np.asarray(X), 0, self.rounds_, num_threads=self.n_jobs)
+        how = {"raw_score": self.from_scores, "num_threads": self.n_jobs}
+        output: Any = self.booster_.predict(np.asarray(X), 0, self.rounds_, **how)
+        if not self.from_scores:
+            return output
+        output = output + self._start(X)
+        if not hasattr(self, "classes_"):
+            return output
+        return softmax(output, axis=1) if output.ndim == 2 else expit(output)
+
+    def _start(self, X: Any) -> np.ndarray:
+        scores = np.nan_to_num(np.asarray(X)[:, 1 - len(self.start_) :])
+        return self.start_[0] + scores @ self.start_[1:]
 
 
 class BoostedClassifier(Boosting, EarlyStoppingClassifier):
@@ -129,3 +174,25 @@ class BoostedClassifier(Boosting, EarlyStoppingClassifier):
 
 class BoostedRegressor(Boosting, EarlyStoppingRegressor):
     pass
+
+
+class LogBoostedRegressor(BoostedRegressor):
+    """Learns the logarithm of a skewed target, and is scaled back to its mean by least squares."""
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, held: Any = None, should_stop: Any = None
+    ) -> Self:
+        y = np.asarray(y, float)
+        self.least_, self.typical_ = log_scale(y)
+        super().fit(X, y, sample_weight, held, should_stop)
+        self.scale_ = 1.0
+        above = self.predict(X) - self.least_
+        weighed = above * (1 if sample_weight is None else np.asarray(sample_weight, float))
+        self.scale_ = weighed @ (y - self.least_) / (weighed @ above) if np.any(weighed) else 1.0
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.least_ + self.scale_ * self.typical_ * np.expm1(super().predict(X))
+
+    def _linked(self, y: Any) -> np.ndarray:
+        return np.log1p(np.maximum(np.asarray(y, float) - self.least_, 0) / self.typical_)

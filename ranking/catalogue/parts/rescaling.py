@@ -16,6 +16,12 @@ def safe_scale(y: np.ndarray) -> tuple[float, float]:
     return 0.0, 1.0 if 1e-3 < spread < 1e12 else spread
 
 
+def log_scale(y: np.ndarray) -> tuple[float, float]:
+    """An origin and a unit at which `log1p` evens out a long right tail, at any sign or size."""
+    above = y[y > y.min()] - y.min()
+    return float(y.min()), float(np.median(above)) / 2 if len(above) else 1.0
+
+
 class Rescaled(RegressorMixin, BaseEstimator):
     """Fits `estimator` itself, and not a copy, to the target on its `safe_scale`."""
 

@@ -22,6 +22,16 @@ from ranking.catalogue.parts.features import (
 from ranking.tables.cells.tokens import tokenisation
 
 
+def target_columns(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The target as numbers, and as columns to take means of: standardised, or the commonest classes."""
+    if np.asarray(y).dtype.kind == "f":
+        y = np.asarray(y, float)
+        return y, ((y - y.mean()) / (y.std() or 1))[:, None]
+    y = pd.factorize(np.asarray(y))[0]  # by first row: what they are called has no say
+    common = np.argsort(-np.bincount(y), kind="stable")[: 1 if y.max() == 1 else 10]
+    return y, (y[:, None] == common).astype(float)
+
+
 class Levels(BaseEstimator):
     """Indicators of the commonest levels; of a column with many, also its count and mean target."""
 
@@ -111,13 +121,7 @@ class RichColumns(TransformerMixin, BaseEstimator):
         return self
 
     def fit_transform(self, X: pd.DataFrame, y: Any) -> pd.DataFrame:
-        if np.asarray(y).dtype.kind != "f":
-            y = pd.factorize(np.asarray(y))[0]  # by first row: what they are called has no say
-            common = np.argsort(-np.bincount(y), kind="stable")[: 1 if y.max() == 1 else 10]
-            outputs = (y[:, None] == common).astype(float)
-        else:
-            y = np.asarray(y, float)
-            outputs = ((y - y.mean()) / (y.std() or 1))[:, None]
+        y, outputs = target_columns(y)
         folds = inner_folds(X.index, y, 5)
         kinds: dict[str, Any] = {"level": Levels, "text": Words}
         self.encoders_ = {n: kinds[k]() for n, c in X.items() if (k := column_kind(c)) in kinds}
