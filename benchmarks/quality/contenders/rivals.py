@@ -1,7 +1,8 @@
 """`python rivals.py RIVAL TASK=FOLDER...` fits another library on one core, and keeps its answers.
 
 It needs nothing of this project, since AutoGluon wants an environment of its own. A rival is
-`autogluon`, `autogluon-best`, `flaml`, `catboost` or `lightgbm`; `flaml@15` has 15 seconds.
+`autogluon`, `autogluon-trees` (without its networks), `autogluon-best`, `flaml`, `catboost` or
+`lightgbm`; `flaml@15` has 15 seconds.
 """
 
 import os
@@ -31,10 +32,13 @@ def autogluon(X, y, classify, budget, scratch, **more):
         X.assign(target=y),
         time_limit=budget,
         num_cpus=1,
-        excluded_model_types=["NN_TORCH", "FASTAI"],
         **{"presets": "medium", **more},
     )
     return model, start, model.class_labels if classify else []
+
+
+def autogluon_trees(*given):
+    return autogluon(*given, excluded_model_types=["NN_TORCH", "FASTAI"])
 
 
 def autogluon_best(*given):
@@ -92,6 +96,8 @@ def run(rival, task, folder):
             X[: len(train)], train["target"], classify, float(budget) if budget else None, scratch
         )
         seconds = time.process_time() - start
+        if name.startswith("autogluon"):  # it skips a model that fails, in silence
+            print(*model.model_names(), file=sys.stderr)
         predicted = (model.predict_proba if classify else model.predict)(X[len(train) :])
     kept = {"predicted": np.asarray(predicted), "classes": np.array(list(classes), str)}
     np.savez(folder / f"{rival}.npz", seconds=seconds, **kept)
@@ -100,7 +106,7 @@ def run(rival, task, folder):
 
 RIVALS = {
     each.__name__.replace("_", "-"): each
-    for each in (autogluon, autogluon_best, flaml, catboost, lightgbm)
+    for each in (autogluon, autogluon_trees, autogluon_best, flaml, catboost, lightgbm)
 }
 
 if __name__ == "__main__":

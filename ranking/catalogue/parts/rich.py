@@ -23,7 +23,7 @@ from ranking.tables.cells.tokens import tokenisation
 
 
 def target_columns(y: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The target as numbers, and as columns to take means of: standardised, or the commonest classes."""
+    """The target as numbers, and as columns to average: standardised, or the commonest classes."""
     if np.asarray(y).dtype.kind == "f":
         y = np.asarray(y, float)
         return y, ((y - y.mean()) / (y.std() or 1))[:, None]
