@@ -7,13 +7,19 @@ from ranking.catalogue import columns
 from ranking.catalogue.calls import build
 from ranking.catalogue.custom.parts import as_loaded, with_output
 from ranking.catalogue.parts.averaging import AveragedClassifier, AveragedRegressor
-from ranking.catalogue.parts.boosting import BoostedClassifier, BoostedRegressor
+from ranking.catalogue.parts.boosting import (
+    BoostedClassifier,
+    BoostedRegressor,
+    LogBoostedRegressor,
+)
 from ranking.catalogue.parts.features import plain_columns
+from ranking.catalogue.parts.kernel import LaplaceClassifier, LaplaceRegressor
 from ranking.catalogue.parts.labels import AnyLabels, Calibrated, PLSDiscriminant
 from ranking.catalogue.parts.penalties import lasso_logistic, tuned_elastic_net
 from ranking.catalogue.parts.plain import PlainColumns
 from ranking.catalogue.parts.rescaling import Rescaled
 from ranking.catalogue.parts.rich import RichColumns
+from ranking.catalogue.parts.views import EngineeredColumns
 from ranking.catalogue.pipeline import Parser, TablePipeline
 from ranking.fitting.blend import BlendedClassifier, BlendedRegressor, Member
 from ranking.tables.cells.dates import AsDate
@@ -39,6 +45,10 @@ __all__ = [
     "ByGroup",
     "ByTime",
     "Calibrated",
+    "EngineeredColumns",
+    "LaplaceClassifier",
+    "LaplaceRegressor",
+    "LogBoostedRegressor",
     "Member",
     "PLSDiscriminant",
     "Parser",

@@ -10,6 +10,7 @@ from autogrd.progress import Progress
 from ranking.advice.advise import advise
 from ranking.advice.search_prior import SearchPrior
 from ranking.fitting.assembly import FitOutcome, fit_model
+from ranking.fitting.blend_prior import BlendPrior, traits_of
 from ranking.fitting.budget import Budget
 from ranking.fitting.loss import advised_by
 from ranking.fitting.objective import Objective
@@ -19,6 +20,7 @@ from ranking.fitting.training_data import TrainingData
 from ranking.profiles.profile import Profile
 from ranking.rankers.methods import DEFAULT_METHOD
 from ranking.runner.threads import limited_to
+from ranking.starter.blends import load_blends
 from ranking.starter.pack import starter_model
 from ranking.tables import Table
 
@@ -46,7 +48,8 @@ def fit_here(
         leads = tuple[str, ...]()
         if settings.question.method != DEFAULT_METHOD:  # it gives an order, and no expectations
             leads = advise(model, profile, settings.question).try_next
-        return PriorKnowledge(SearchPrior.of(model, profile), members=leads)
+        blends = BlendPrior(load_blends().known(), traits_of(profile))
+        return PriorKnowledge(SearchPrior.of(model, profile), (), leads, blends)
 
     def watch(stage: str, leaderboard: object) -> None:
         shown.update(min(round(budget.spent / budget.seconds, 2), 1), stage)

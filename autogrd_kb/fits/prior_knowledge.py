@@ -2,27 +2,33 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from autogrd_kb.advice.code import recipe_for
 from autogrd_kb.advice.loaded_models import advising_model
 from autogrd_kb.advice.relatives import kin_of, with_boards
-from autogrd_kb.datasets.models import Dataset
+from autogrd_kb.datasets.models import Dataset, DatasetProfile
 from autogrd_kb.evaluations.boards import boards_of, read_boards
 from autogrd_kb.evaluations.champions import history_of, title_holder
 from autogrd_kb.evaluations.models import Algorithm, Metric, StoredStanding
 from autogrd_kb.fits.models import FitState, FittedModel
 from ranking.advice.search_prior import SearchPrior
 from ranking.catalogue import configurations
+from ranking.fitting.blend_prior import BlendPrior, KnownBlend, traits_of
+from ranking.fitting.blend_record import BlendRecord
 from ranking.fitting.loss import advised_by
 from ranking.fitting.prior_knowledge import PriorKnowledge, TeamRecipe
 from ranking.fitting.report import FitReport
+from ranking.fitting.variants import entry_name
 from ranking.results.standings import Standing, regrets
+from ranking.starter.blends import load_blends
 from ranking.starter.pack import starter_model
 from ranking.vocabulary.errors import InputError
 
 MOST_RECIPES = 4  # each is run in full, in a child process
+MOST_RECORDS = 300  # of the newest fits
 CLOSE = 0.02  # a recipe earns a place by a regret this small on some leaderboard
 
 
@@ -43,8 +49,13 @@ def knowledge_for(dataset: Dataset, metric: Metric) -> PriorKnowledge:
             prospects = own
     recipes = _recipes(tables, metric)
     offered = {entry.name for entry in configurations(guide.task)} | {r.name for r in recipes}
-    members = tuple(name for name in _last_members(tables) if name in offered)
-    return PriorKnowledge(prospects, recipes, members)
+    last = _last_report(tables)
+    members = [row.algorithm for row in last.members] if last else []
+    known = [*load_blends().known(), *_team_blends(tables)]
+    blends = BlendPrior(known, traits_of(profile), last.blend_record if last else None)
+    return PriorKnowledge(
+        prospects, recipes, tuple(m for m in members if entry_name(m) in offered), blends
+    )
 
 
 def _recipes(tables: list[Dataset], metric: Metric) -> tuple[TeamRecipe, ...]:
@@ -79,8 +90,24 @@ def _near_the_top(tables: list[Dataset], metric: Metric) -> Iterator[Standing]:
             yield from (s for s, regret in zip(board, behind, strict=True) if regret <= CLOSE)
 
 
-def _last_members(tables: list[Dataset]) -> list[str]:
+def _last_report(tables: list[Dataset]) -> FitReport | None:
     seen = FittedModel.objects.within(Dataset.objects.seen_with(tables[0]))
     built = seen.filter(dataset__in=tables, state=FitState.READY)
     report = built.values_list("report", flat=True).first()
-    return [row.algorithm for row in FitReport.from_json(report).members] if report else []
+    return FitReport.from_json(report) if report else None
+
+
+def _team_blends(besides: list[Dataset]) -> list[KnownBlend]:
+    """The newest search's record of each group of shared datasets, or each dataset without one."""
+    built = FittedModel.objects.within(Dataset.objects.teaching()).exclude(dataset__in=besides)
+    searched = built.filter(state=FitState.READY, refit_of=None, outdated=False)
+    recorded = searched.filter(report__blend_record__has_key="members")
+    fields = ("dataset", "dataset__group", "report__blend_record")
+    newest: dict[int | str, tuple[int, Any]] = {}
+    for dataset, group, record in recorded.values_list(*fields)[:MOST_RECORDS]:
+        newest.setdefault(group or dataset, (dataset, record))
+    records = dict(newest.values())
+    return [
+        KnownBlend(BlendRecord.from_json(records[each.pk]), traits_of(each.value))
+        for each in DatasetProfile.objects.filter(pk__in=records).order_by("pk")
+    ]

@@ -1,18 +1,30 @@
-"""`python -m benchmarks.fitting DATA WORK [PART...]`. RIVALS_PYTHON has AutoGluon and FLAML."""
+"""`python -m benchmarks.fitting DATA WORK [PART...]`. RIVALS_PYTHON has AutoGluon."""
 
 import argparse
 from pathlib import Path
 
-from benchmarks.fitting import budgets, in_use, memory, months, promise, serving, targets
+from benchmarks.fitting import (
+    budgets,
+    development,
+    in_use,
+    memory,
+    months,
+    plans,
+    promise,
+    serving,
+    targets,
+)
 from benchmarks.quality.holdout import cases
 
 PARTS = {
+    "development": development.development_tables,
     "targets": targets.against_autogluon,
     "release": targets.against_a_release,
     "promise": promise.how_it_holds,
     "months": months.against_the_newest,
     "many": months.many_snapshots,
-    "order": targets.against_a_fixed_order,
+    "long": targets.with_ten_minutes,
+    "plan": plans.learned_against_fixed,
     "snapshot": targets.next_snapshot,
     "memory": memory.peak_memory,
     "budgets": budgets.loss_against_time,

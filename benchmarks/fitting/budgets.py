@@ -1,56 +1,59 @@
-"""Loss against time at three budgets, beside AutoGluon and FLAML at the same ones."""
+"""Loss against time at several budgets, beside AutoGluon and the earlier release."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from benchmarks.fitting.fits import measure
-from benchmarks.fitting.targets import Cases
-from benchmarks.quality.holdout import Case, Outcome, run_rival
+from benchmarks.fitting.fits import Measured, measure, stored
+from benchmarks.fitting.targets import BEST_PRESET, Cases, at_default, at_length
+from benchmarks.quality.holdout import Outcome, run_rival
 from benchmarks.quality.sources import header, line
 
-BUDGETS = (5, 15, 60)
 PLOT = Path(__file__).parents[2] / "docs" / "images" / "fit-budgets.svg"
-_RIVALS = {"AutoGluon": "autogluon", "FLAML": "flaml"}
+_RIVALS = {"AutoGluon, medium": "autogluon", "AutoGluon, best, 120 s": BEST_PRESET}
+
+Point = tuple[float, float]  # CPU seconds, and the change in loss in per cent
 
 
 def loss_against_time(drawn: Cases) -> Iterator[str]:
     cases = drawn["working"]
-    run_rival("autogluon", cases)
-    unlimited = [case.rival("autogluon").loss for case in cases]
-    curves = {}
-    for name in ("autogrd.fit", *_RIVALS):
-        outcomes = [[_outcome(name, case, budget) for case in cases] for budget in BUDGETS]
-        seconds = np.mean([[each.seconds for each in row] for row in outcomes], axis=1)
-        ratios = np.log([[each.loss for each in row] for row in outcomes]) - np.log(unlimited)
-        curves[name] = seconds, 100 * np.expm1(ratios.mean(axis=1))
-    yield header(f"{len(cases)} working tables", *(f"Budget of {budget} s" for budget in BUDGETS))
-    for name, curve in curves.items():
-        yield line([name, *(f"{loss:+.1f}% in {s:.1f} s" for s, loss in zip(*curve, strict=True))])
-    _plot(curves, len(cases))
+    release = [stored(case, "release") for case in cases]
+
+    def point(fits: Sequence[Measured | Outcome]) -> Point:
+        ratios = [a.loss / b.loss for a, b in zip(fits, release, strict=True)]
+        seconds = np.exp(np.mean(np.log([each.seconds for each in fits])))
+        return seconds, 100 * np.expm1(np.mean(np.log(ratios)))
+
+    ours = {
+        f"{n} s": point([measure(c, f"advised@{n}", seconds=n) for c in cases]) for n in (5, 15)
+    }
+    ours |= {"60 s": point([*map(at_default, cases)]), "600 s": point([*map(at_length, cases)])}
+    others = {"Release 1.1": point(release)}
+    for name, rival in _RIVALS.items():
+        run_rival(rival, cases)
+        others[name] = point([case.rival(rival) for case in cases])
+    yield header(f"{len(cases)} working tables", "CPU seconds", "Loss against the release")
+    for name, (seconds, loss) in (ours | others).items():
+        yield line([name, f"{seconds:.1f}", f"{loss:+.1f}%"])
+    _plot(ours, others, len(cases))
 
 
-def _outcome(name: str, case: Case, budget: int) -> Outcome:
-    if name in _RIVALS:
-        run_rival(rival := f"{_RIVALS[name]}@{budget}", [case])
-        return case.rival(rival)
-    fit = measure(case, "advised" if budget == 60 else f"advised@{budget}", seconds=budget)
-    return Outcome(fit.loss, fit.seconds)
-
-
-def _plot(curves: dict[str, tuple[np.ndarray, np.ndarray]], tables: int) -> None:
+def _plot(ours: dict[str, Point], others: dict[str, Point], tables: int) -> None:
     figure = Figure((6.4, 3.4), layout="constrained")
     axes = figure.subplots()
     axes.axhline(0, color="0.8")
-    for (name, curve), marker in zip(curves.items(), "os^", strict=True):
-        axes.plot(*curve, marker=marker, label=name)
-    axes.set(xscale="log", xlabel=f"CPU seconds used, mean of {tables} tables")
-    axes.set(ylabel="Loss against AutoGluon with no limit, %")
-    axes.set_xticks(BUDGETS, map(str, BUDGETS))
+    axes.plot(*np.transpose([*ours.values()]), marker="o", label="autogrd.fit, by budget")
+    for budget, point in ours.items():
+        axes.annotate(budget, point, (5, 5), textcoords="offset points", color="C0")
+    for (name, point), marker in zip(others.items(), "sv^", strict=True):
+        axes.plot(*point, marker, label=name)
+    axes.set(xscale="log", xlabel=f"CPU seconds used, geometric mean of {tables} tables")
+    axes.set(ylabel="Loss against release 1.1, %")
+    axes.set_xticks(ticks := (3, 10, 30, 100, 300), map(str, ticks))
     axes.minorticks_off()
-    axes.legend(frameon=False, title="Budgets of 5, 15 and 60 s")
+    axes.legend(frameon=False)
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "fit"}):
         figure.savefig(PLOT, metadata={"Date": None, "Creator": None})

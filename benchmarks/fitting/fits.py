@@ -4,8 +4,9 @@ import json
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,11 +19,13 @@ from benchmarks.quality.holdout import LOSSES, Case
 from benchmarks.quality.holdout_models import model_without
 from ranking.advice.search_prior import SearchPrior
 from ranking.fitting.assembly import fit_model
+from ranking.fitting.blend_prior import BlendPrior, traits_of
 from ranking.fitting.budget import Budget
 from ranking.fitting.prior_knowledge import PriorKnowledge
 from ranking.fitting.report import DEFAULT_BUDGET
 from ranking.fitting.settings import FitSettings
 from ranking.fitting.snapshots.training import read_in_date_order
+from ranking.starter.blends import load_blends
 from ranking.tables import ReadOptions, Table
 from ranking.vocabulary.tasks import Task
 
@@ -37,6 +40,8 @@ class Measured:
     low: float
     high: float
     members: list[str]
+    accuracy: float | None = None  # of the likeliest class
+    record: dict[str, Any] | None = None
 
 
 class CpuClock:
@@ -56,7 +61,9 @@ class CpuClock:
 
 
 def advised(case: Case, table: Table, budget: Budget) -> PriorKnowledge:
-    return PriorKnowledge(SearchPrior.of(model_without(case), local.profile_within(table, budget)))
+    profile = local.profile_within(table, budget)
+    blends = BlendPrior(load_blends().known(without_group=case.group), traits_of(profile))
+    return PriorKnowledge(SearchPrior.of(model_without(case), profile), blends=blends)
 
 
 def measure(
@@ -81,14 +88,17 @@ def measure(
         known = planning(case, training.table, budget)
         outcome = fit_model(training, settings, lambda objective: known, budget)
         spent, model, test = budget.spent, Model(outcome.predictor), case.frame("test")
+        accuracy, report = None, outcome.predictor.report
         if metric is None:
             loss = model.evaluate(test).score
         elif case.task == Task.REGRESSION:
             loss = case.loss(model.predict(test))
         else:
-            loss = case.loss(model.predict_proba(test), model.classes_)
-        members = [entry.algorithm for entry in outcome.predictor.report.members]
-        path.write_text(json.dumps([loss, spent, model.score, model.low, model.high, members]))
+            answers = model.predict_proba(test), model.classes_
+            loss, accuracy = case.loss(*answers), case.accuracy(*answers)
+        members, record = [row.algorithm for row in report.members], asdict(report)["blend_record"]
+        promise = (model.score, model.low, model.high)
+        path.write_text(json.dumps([loss, spent, *promise, members, accuracy, record]))
     return stored(case, label)
 
 

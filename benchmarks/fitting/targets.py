@@ -1,110 +1,92 @@
-"""Loss and time against AutoGluon and an earlier release, and what the advice adds."""
+"""Loss and time against AutoGluon and an earlier release, and what time and a relative add."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from benchmarks.fitting.fits import Measured, advised, measure, stored
 from benchmarks.quality.holdout import Case, Outcome, mean_ratio, run_rival
-from benchmarks.quality.holdout_models import model_without
 from benchmarks.quality.sources import header, line
-from ranking.advice.search_prior import SearchPrior
-from ranking.fitting.budget import Budget
+from ranking.fitting.blend_record import BlendRecord
 from ranking.fitting.prior_knowledge import PriorKnowledge
-from ranking.profiles.profile import Profile
-from ranking.tables import Table
 
 Cases = dict[str, Sequence[Case]]  # by their kind
 
+TEN_MINUTES = 600
+BEST_PRESET = "autogluon-best@120"
+_COLUMNS = ("Loss", "Median", "Worst", "Won", "CPU time")
 
-def against_autogluon(drawn: Cases) -> Iterator[str]:
-    yield header("Tables", "Loss against AutoGluon", "Won", "CPU time against it")
+
+def against_autogluon(drawn: Cases, rival: str = "autogluon") -> Iterator[str]:
+    yield header("Tables", *_COLUMNS, "Accuracy, points")
     for kind, cases in _shuffled(drawn).items():
-        run_rival("autogluon", cases)
-        ours, theirs = [measure(c, "advised") for c in cases], [c.rival("autogluon") for c in cases]
-        yield line([f"{len(cases)} {kind}", *compared(ours, theirs)])
+        run_rival(rival, cases)
+        ours, theirs = [at_default(c) for c in cases], [c.rival(rival) for c in cases]
+        pairs = [(a, c) for a, c in zip(ours, cases, strict=True) if a.accuracy is not None]
+        leads = [100 * ((a.accuracy or 0) - c.rival_accuracy(rival)) for a, c in pairs]
+        accuracy = f"{np.mean(leads):+.2f}, median {np.median(leads):+.2f}" if leads else ""
+        yield line([f"{len(cases)} {kind}", *compared(ours, theirs), accuracy])
+
+
+def against_its_best(drawn: Cases) -> Iterator[str]:
+    return against_autogluon({"working": drawn["working"], "small": ()}, BEST_PRESET)
 
 
 def against_a_release(drawn: Cases) -> Iterator[str]:
     """First run that release's `measure(case, "release")` on each case, in the same folder."""
-    yield header("Tables", "Loss against the release", "Won", "CPU time against it")
+    yield header("Tables", *_COLUMNS)
     for kind, cases in _shuffled(drawn).items():
-        theirs = [stored(case, "release") for case in cases]
-        yield line(
-            [f"{len(cases)} {kind}", *compared([measure(c, "advised") for c in cases], theirs)]
-        )
+        ours, theirs = [at_default(c) for c in cases], [stored(c, "release") for c in cases]
+        yield line([f"{len(cases)} {kind}", *compared(ours, theirs)])
 
 
-def against_its_best(drawn: Cases) -> Iterator[str]:
-    yield header("Tables", "Loss against its best preset", "Won", "CPU time against it")
-    cases, rival = drawn["working"][: -(-len(drawn["working"]) // 3)], "autogluon-best@120"
-    run_rival(rival, cases)
-    ours, theirs = [measure(c, "advised") for c in cases], [c.rival(rival) for c in cases]
-    yield line([f"{len(cases)} working", *compared(ours, theirs)])
-
-
-def against_a_fixed_order(drawn: Cases) -> Iterator[str]:
-    yield header("Tables", "Loss against a fixed order", "Won", "CPU time against it")
+def with_ten_minutes(drawn: Cases) -> Iterator[str]:
+    yield header("Tables", "Against", *_COLUMNS)
     for kind, cases in _shuffled(drawn).items():
-        ours = [measure(case, "advised") for case in cases]
-        fixed = [measure(case, "fixed", _in_fixed_order) for case in cases]
-        yield line([f"{len(cases)} {kind}", *compared(ours, fixed)])
+        ours, tables = [at_length(case) for case in cases], f"{len(cases)} {kind}"
+        yield line([tables, "The release", *compared(ours, [stored(c, "release") for c in cases])])
+        yield line([tables, "The default budget", *compared(ours, [*map(at_default, cases)])])
 
 
 def next_snapshot(drawn: Cases) -> Iterator[str]:
-    """A table's odd rows stand for the month after its even ones. A server has the profile."""
-    cases, informed, first = drawn["working"], [], []
-    for case in cases:
-        members = tuple(measure(case, "last-month", rows=slice(0, None, 2)).members)
-        for label, known, fits in (("first", (), first), ("informed", members, informed)):
-            fits.append(_this_month(case, label, known))
-    yield header("Tables", "Loss against a first fit", "Won", "CPU time against it")
-    yield line([f"{len(cases)} working", *compared(informed, first)])
+    """A table's odd rows stand for the month after its even ones, which had ten minutes."""
+    cases, odd = drawn["working"], slice(1, None, 2)
+    informed = [_after(c, at_length(c, "last-month", slice(0, None, 2)), odd) for c in cases]
+    yield header("Tables", "Against", *_COLUMNS)
+    for against, fits in (
+        ("A ten-minute first fit", [at_length(case, "this-month", odd) for case in cases]),
+        ("A default first fit", [measure(case, "this-month", rows=odd) for case in cases]),
+    ):
+        yield line([f"{len(cases)} working", against, *compared(informed, fits)])
+
+
+def at_default(case: Case) -> Measured:
+    return measure(case, "advised")
+
+
+def at_length(case: Case, label: str = "advised", rows: slice = slice(None)) -> Measured:
+    return measure(case, f"{label}@{TEN_MINUTES}", seconds=TEN_MINUTES, rows=rows)
+
+
+def compared(ours: Sequence[Measured], theirs: Sequence[Measured | Outcome]) -> list[str]:
+    pairs = list(zip(ours, theirs, strict=True))
+    time = np.exp(np.mean([np.log(a.seconds / b.seconds) for a, b in pairs]))
+    changes = np.array([a.loss / b.loss - 1 for a, b in pairs])
+    loss = mean_ratio([a.loss for a in ours], [b.loss for b in theirs])
+    spread = (f"{each:+.1%}" for each in (np.median(changes), changes.max()))
+    return [loss, *spread, str(np.sum(changes < 0)), f"{time:.2f}"]
 
 
 def _shuffled(drawn: Cases) -> Cases:
     return {kind: drawn[kind] for kind in ("working", "small") if drawn[kind]}
 
 
-def compared(ours: Sequence[Measured], theirs: Sequence[Measured | Outcome]) -> list[str]:
-    pairs = list(zip(ours, theirs, strict=True))
-    time = np.exp(np.mean([np.log(a.seconds / b.seconds) for a, b in pairs]))
-    loss = mean_ratio([a.loss for a in ours], [b.loss for b in theirs])
-    return [loss, str(sum(a.loss < b.loss for a, b in pairs)), f"{time:.2f}"]
-
-
-def _this_month(case: Case, label: str, members: tuple[str, ...]) -> Measured:
+def _after(case: Case, last: Measured, rows: slice) -> Measured:
     def planning(*given: Any) -> PriorKnowledge:
-        return replace(advised(*given), members=members)
+        known, record = advised(*given), BlendRecord.from_json(last.record or {})
+        blends = replace(known.blends, relative=record)
+        return replace(known, members=tuple(last.members), blends=blends)
 
-    return measure(case, f"{label}-this-month", planning, rows=slice(1, None, 2))
-
-
-@dataclass(frozen=True)
-class _FixedOrder:
-    """The same expectations for every table of a task, whatever is scored. Only costs vary."""
-
-    usual: SearchPrior
-    sized: SearchPrior
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self.sized.names
-
-    def expected_regret(self, name: str) -> float:
-        return self.usual.expected_regret(name)
-
-    def seconds(self, name: str) -> float | None:
-        return self.sized.seconds(name)
-
-    def given(self, scores: Any) -> Self:
-        return self
-
-
-def _in_fixed_order(case: Case, table: Table, budget: Budget) -> PriorKnowledge:
-    model, classes = model_without(case), len(table.classes)
-    usual = SearchPrior.of(model, Profile(case.task, 3000, 15, min(classes, 2)))
-    sized = SearchPrior.of(model, Profile(case.task, table.rows, table.features.shape[1], classes))
-    return PriorKnowledge(_FixedOrder(usual, sized))  # type: ignore[arg-type]
+    return measure(case, "informed", planning, rows=rows)

@@ -24,11 +24,19 @@ from ranking.tables.sampling import sample_rows
 from ranking.vocabulary.tasks import Task
 
 KINDS = {  # the title, how many tables, and the rivals
-    "working": ("Working tables, cut to 14,000 rows", 16, ("autogluon-trees", "catboost", "lightgbm")),
+    "working": (
+        "Working tables, cut to 14,000 rows",
+        16,
+        ("autogluon-trees", "catboost", "lightgbm"),
+    ),
     "whole": ("Whole tables above 20,000 rows", 12, ("lightgbm",)),
     "small": ("Small tables, 300 to 3,000 rows", 24, ("autogluon-trees", "catboost", "lightgbm")),
 }
-RIVALS = {"autogluon-trees": "AutoGluon", "catboost": "default CatBoost", "lightgbm": "default LightGBM"}
+RIVALS = {
+    "autogluon-trees": "AutoGluon",
+    "catboost": "default CatBoost",
+    "lightgbm": "default LightGBM",
+}
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,9 @@ class Case:
         own, scale = (classification_scores(codes, codes, p)["log_loss"] for p in (given, shares))
         return max(own, FLOOR * scale)
 
+    def accuracy(self, predicted: np.ndarray, classes: np.ndarray) -> float:
+        return float(np.mean(classes[predicted.argmax(axis=1)] == self._targets[1].to_numpy()))
+
     def remembered(self, contender: str, measure: Callable[[], Outcome]) -> Outcome:
         path = self.folder / f"{contender}.json"
         if not path.exists():
@@ -72,6 +75,10 @@ class Case:
     def rival(self, rival: str) -> Outcome:
         with np.load(self.folder / f"{rival}.npz") as kept:
             return Outcome(self.loss(kept["predicted"], kept["classes"]), float(kept["seconds"]))
+
+    def rival_accuracy(self, rival: str) -> float:
+        with np.load(self.folder / f"{rival}.npz") as kept:
+            return self.accuracy(kept["predicted"], kept["classes"])
 
     @cached_property
     def _targets(self) -> tuple[pd.Series, pd.Series]:

@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from ranking.catalogue import configurations, find_configuration
+from ranking.catalogue.columns import VIEWS
 from ranking.catalogue.custom.description import layers
 from ranking.catalogue.custom.parameters import DIGEST, INCIDENTAL
 from ranking.results.boosters import REPORTING
@@ -78,7 +79,7 @@ def _from_catalogue(algorithm: str, task: Task) -> Iterator[Trial]:
     named, known = find_configuration(algorithm, task), recognise(algorithm, task)
     library = named.library if named else known and known.name
     for entry in sorted(configurations(task), key=lambda entry: entry is not named):
-        if entry.library == library and not entry.averaged_as:
+        if entry.library == library and not (entry.averaged_as or entry.columns in VIEWS):
             learner = layers(entry.model)[-1]
             added = _WRAPPER_PARAMETERS if learner.maker.module.startswith("ranking.") else ()
             settings = {k: v for k, v in learner.keywords.items() if k not in added}

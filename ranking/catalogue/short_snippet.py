@@ -7,7 +7,7 @@ import ast
 from functools import cache
 from itertools import takewhile
 
-from ranking.catalogue.columns import Columns, preparation
+from ranking.catalogue.columns import VIEWS, Columns, preparation
 from ranking.catalogue.definitions import parse
 from ranking.catalogue.snippet import SAVING_ADVICE, expression, import_lines
 from ranking.tables.formats.code import INDENT, WIDTH, bracket
@@ -82,6 +82,10 @@ def _filled(opening: str, items: list[str], closing: str, depth: int = 0) -> str
 
 @cache
 def _preparations() -> dict[str, str]:
-    """Their names, by their source's syntax tree. The rich one is short as it is."""
-    sources = {str(each): expression(preparation(each)) for each in Columns if each != Columns.RICH}
+    """Their names, by their source's syntax tree. The rich ones are short as they are."""
+    sources = {
+        str(each): expression(preparation(each))
+        for each in Columns
+        if each != Columns.RICH and each not in VIEWS
+    }
     return {ast.dump(parse(source)[0].value): name for name, source in sources.items()}

@@ -4,15 +4,16 @@ The starter pack knows them by what they added to blends, and not by scores of t
 """
 
 from dataclasses import replace
+from typing import Any
 
 from ranking.catalogue.calls import Call, Name
 from ranking.catalogue.columns import Columns
-from ranking.catalogue.configuration import BOOSTED_CLASSES, Configuration
+from ranking.catalogue.configuration import Configuration
 from ranking.catalogue.libraries import boosting, kernel
 from ranking.catalogue.recipe import Abilities
 from ranking.catalogue.rich_entries import EVERY_LOSS, SMOOTH
 
-_MOST_FEATURES = 1000
+_LIMITS: dict[str, Any] = {"max_rows": 250_000, "max_features": 300, "max_classes": 10}
 
 
 def _boosted(name: str, description: str, columns: Columns, booster: Call) -> Configuration:
@@ -27,8 +28,7 @@ def _boosted(name: str, description: str, columns: Columns, booster: Call) -> Co
         booster.maker(**booster.keywords, validation_fraction=0.1),
         columns,
         ("boosting-rich",),
-        max_features=_MOST_FEATURES,
-        max_classes=BOOSTED_CLASSES,
+        **_LIMITS,
         abilities=Abilities(early_stopping=True, losses=losses),
     )
 
@@ -79,8 +79,7 @@ def _for_either_task(lightgbm: Name, ridge: Name, family: str) -> tuple[Configur
             ridge(),
             Columns.ENGINEERED,
             ("kernel-ranked",),
-            max_features=_MOST_FEATURES,
-            max_classes=BOOSTED_CLASSES,
+            **_LIMITS,
         ),
     )
 

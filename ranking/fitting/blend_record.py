@@ -15,9 +15,10 @@ class BlendRecord:
     # Of the even mean of each two members, as a share of the constant guess's loss.
     losses: tuple[tuple[float, ...], ...]
     seconds: tuple[float, ...]
+    is_squared: bool  # the loss is the squared error, and not the log loss
     dropped: tuple[str, ...] = ()  # others, which added nothing on their first folds
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         members, seconds, dropped = (tuple(data[key]) for key in ("members", "seconds", "dropped"))
-        return cls(members, tuple(map(tuple, data["losses"])), seconds, dropped)
+        return cls(members, tuple(map(tuple, data["losses"])), seconds, data["is_squared"], dropped)

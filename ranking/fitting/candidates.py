@@ -6,11 +6,12 @@ from typing import Any
 
 from ranking.catalogue import Configuration, configurations, find_configuration
 from ranking.catalogue.calls import Module, Name
-from ranking.catalogue.columns import Columns
+from ranking.catalogue.columns import VIEWS, Columns
 from ranking.catalogue.libraries import compose
 from ranking.catalogue.recipe import Recipe
 from ranking.fitting.loss import Loss
 from ranking.fitting.prior_knowledge import PriorKnowledge
+from ranking.fitting.record_table import USUAL
 from ranking.fitting.training_data import TrainingData
 from ranking.fitting.trial import Candidate
 from ranking.results.result import canonical_params
@@ -20,6 +21,7 @@ from ranking.vocabulary.tasks import Task
 
 _OVERHEAD_SECONDS = 0.05
 _SECONDS_A_CELL = 1e-5  # in five folds, where no time is on record
+_COST_OF_A_VIEW = 2.5  # in usual boosters, likewise
 _LINEAR = {Task.CLASSIFICATION: "logistic-ridge", Task.REGRESSION: "ridge-tuned"}
 
 
@@ -46,12 +48,16 @@ def offered(
                 own.name, own.family, own.recipe, own.params, is_teams=True, advised_as=own.name
             )
 
-    def priced(each: Candidate) -> Candidate:
+    def expected_seconds(each: Candidate) -> float:
         one = known.prospects and known.prospects.seconds(each.advised_as)
-        seconds = whole_fits(each) * one if one else guessed_seconds(table)
-        return replace(each, seconds=_OVERHEAD_SECONDS + seconds)
+        return _OVERHEAD_SECONDS + (whole_fits(each) * one if one else guessed_seconds(table))
 
-    return {name: priced(each) for name, each in found.items()}
+    seconds = {name: expected_seconds(each) for name, each in found.items()}
+    usual, costs = seconds.get(USUAL, guessed_seconds(table)), known.blends.costs()
+    for name, each in found.items():
+        if each.recipe.columns in VIEWS and not each.is_teams:  # the ranking model has no times
+            seconds[name] = usual * costs.get(name, _COST_OF_A_VIEW)
+    return {name: replace(each, seconds=seconds[name]) for name, each in found.items()}
 
 
 def trained_on(
@@ -87,8 +93,8 @@ def last_resorts(task: Task, loss: Loss, signs: Mapping[int, int]) -> list[Candi
 
 
 def whole_fits(candidate: Candidate) -> int:
-    """How many of the advice's fits its folds come to. A booster's folds are one averaged fit."""
-    return 1 if candidate.stops_early else FOLDS - 1
+    """How many of the advice's fits its folds come to. Five boosters are one averaged fit."""
+    return 1 if candidate.advised_as != candidate.name else FOLDS - 1
 
 
 def guessed_seconds(table: Table) -> float:

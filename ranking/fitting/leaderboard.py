@@ -1,11 +1,14 @@
-"""The trials' own scores: as a model's leaderboard, and as results for a knowledge base."""
+"""The trials' own scores: as a model's leaderboard, and as a knowledge base is to keep them."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+import numpy as np
+
+from ranking.fitting.blend_record import BlendRecord
 from ranking.fitting.mixture import tuned_scales
 from ranking.fitting.objective import decide
-from ranking.fitting.report import MEMBER_TAG, LeaderboardRow
+from ranking.fitting.report import DROPPED, MEMBER_TAG, LeaderboardRow
 from ranking.fitting.scores import Estimate, estimate
 from ranking.fitting.search import Search
 from ranking.fitting.trial import RUNNING
@@ -28,6 +31,19 @@ def leaderboard(search: Search, shares: Mapping[str, float]) -> tuple[Leaderboar
             LeaderboardRow(trial.name, found.score, found.low, found.high, *facts, trial.note)
         )
     return tuple(sorted(rows, key=lambda r: (r.score is None, -objective.sign * (r.score or 0))))
+
+
+def blend_record(search: Search) -> BlendRecord | None:
+    """Of the catalogue's members, and only under the two losses that records are compared in."""
+    ours = {name: trial for name, trial in search.finished.items() if not trial.candidate.is_teams}
+    held, loss = search.held_out(), search.objective.loss.name
+    if not ours or loss not in ("log_loss", "squared"):
+        return None
+    losses = replace(held, outputs={n: held.outputs[n] for n in ours}).pair_losses(search.objective)
+    seconds = tuple(round(trial.seconds, 3) for trial in ours.values())
+    dropped = (t.name for t in search.trials if t.status == DROPPED and not t.candidate.is_teams)
+    record = BlendRecord(tuple(ours), losses, seconds, loss == "squared", tuple(dropped))
+    return record if np.isfinite(losses).all() else None
 
 
 def results(search: Search, shares: Mapping[str, float]) -> Iterator[Result]:

@@ -1,33 +1,36 @@
 """What to try next, given the scores so far, and when to stop."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from ranking.advice.search_prior import SearchPrior
 from ranking.catalogue import configurations
+from ranking.fitting.blend_prior import BlendPrior
 from ranking.fitting.candidates import guessed_seconds, last_resorts, offered, whole_fits
 from ranking.fitting.loss import Loss
 from ranking.fitting.prior_knowledge import PriorKnowledge
+from ranking.fitting.record_table import USUAL
+from ranking.fitting.report import DEFAULT_BUDGET
 from ranking.fitting.settings import FitSettings
 from ranking.fitting.training_data import TrainingData
 from ranking.fitting.trial import Candidate, SearchTrial
+from ranking.fitting.variants import variants_of
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.families import family_for
 
-# The terms of `worth`, set on development tables that the benchmark does not report.
-_BASE_WORTH = 1.0
-_REGRET_SCALE = 0.04  # a candidate this much further behind the best is worth e times less
-_FAMILY_PENALTY = 0.5  # for each of its family that has been tried
-_NO_GAIN_PENALTY = 0.7  # for each trial that did not help
-_COST_EXPONENT = 0.5
-_WORTH_AFTER_A_BLEND = 1.5  # what is asked of a candidate once an earlier blend has been tried
-_LEAST_GAIN = 0.002
-
-_USUAL = "lightgbm-single"
-_FREE_SECONDS = 0.3
+# The share of the loss that a member is expected to save, to be worth the time of one booster.
+# Past the default budget, it falls in proportion.
+PRICE = 0.001
+_FREE_SECONDS = 0.3  # nobody waits for these
+_LEAST_EFFORT = 0.5  # even a quick member slows predictions, and is one more chance to overfit
+# Replayed on the pack, the second pick gains this share of what the ranker expects of it, the
+# third half of that, and so on: its scenarios count noise as a chance of winning.
+_REALISED = 0.35
+_MOST_LEADS = 3  # of an earlier blend. Its record says which of the others to try
+_GAIN_OF_A_VARIANT = 0.001  # expected, until some have been tried here
 
 
 @dataclass(frozen=True)
@@ -41,17 +44,27 @@ class Plan:
     most: int | None = None
     blends: bool = True
     must_win: frozenset[str] = frozenset()  # need an extra library, and so must clearly win
+    records: BlendPrior = field(default_factory=BlendPrior)
+    price: float = PRICE
 
     @classmethod
     def of(
-        cls, training: TrainingData, known: PriorKnowledge, settings: FitSettings, loss: Loss
+        cls,
+        training: TrainingData,
+        known: PriorKnowledge,
+        settings: FitSettings,
+        loss: Loss,
+        seconds: float,
     ) -> Self:
         table, question, signs = training.table, settings.question, training.signs(settings)
         every = offered(training, known, loss, signs)
         included = [name for asked in settings.include for name in _named(asked, every)]
         own = [each.name for each in known.recipes]
         is_fixed = known.prospects is None
-        invited = _known_as([*included, *own, *(known.members if is_fixed else ())], every)
+        members = known.members[: None if is_fixed else _MOST_LEADS]
+        tunable = filter(_can_be_tuned, every.values())
+        every |= {each.name: each for booster in list(tunable) for each in variants_of(booster)}
+        invited = _known_as([*included, *own, *(members if is_fixed else ())], every)
         families = {family_for(table.task, name).name for name in question.families}
         readable = {entry.name for entry in configurations(table.task) if entry.interpretable}
         candidates = {
@@ -78,12 +91,14 @@ class Plan:
             if is_fixed
             else candidates,
             last_resorts(table.task, loss, signs),
-            every[_USUAL].seconds if _USUAL in every else guessed_seconds(table),
-            _known_as([*known.members, *included, *own], candidates),
-            bool(_known_as(known.members, candidates)),
+            every[USUAL].seconds if USUAL in every else guessed_seconds(table),
+            _known_as([*members, *included, *own], candidates),
+            bool(_known_as(members, candidates)),
             question.top,
             not question.interpretable,
             frozenset(n for n, c in candidates.items() if c.recipe.extras and n not in included),
+            known.blends,
+            PRICE * min(1, DEFAULT_BUDGET / seconds),
         )
 
     def again(self, candidates: Sequence[Candidate]) -> Self:
@@ -110,28 +125,54 @@ class Plan:
             # A team's recipe is of unknown cost, so it is never first.
             if lead in left and (scored or (self.is_informed and not lead.is_teams)):
                 return lead
-        losses = {trial.candidate.advised_as: trial.loss or 0.0 for trial in scored}
-        prospects = self.prospects.given(losses)
-        regrets = {name: prospects.expected_regret(name) for name in prospects.names}
-        unmet = float(np.quantile([*regrets.values()] or [0], 0.1))  # newer than the model
-        best = min((regrets.get(name, unmet) for name in losses), default=0.0)
-        families = [trial.candidate.family for trial in scored]
-        without_gain = sum(trial.gain < _LEAST_GAIN for trial in scored)
+        gains = self._gains(self.prospects, scored)
 
-        def worth(candidate: Candidate) -> float:
-            """The logarithm of the gain expected, over the gain that would repay the effort."""
-            effort = candidate.seconds / (self.usual_seconds + _FREE_SECONDS)
-            return (
-                _BASE_WORTH
-                - (regrets.get(candidate.advised_as, unmet) - best) / _REGRET_SCALE
-                - _FAMILY_PENALTY * families.count(candidate.family)
-                - _NO_GAIN_PENALTY * without_gain
-                - _COST_EXPONENT * np.log(effort)
+        def effort(candidate: Candidate) -> float:
+            return max(candidate.seconds / (self.usual_seconds + _FREE_SECONDS), _LEAST_EFFORT)
+
+        if not scored:
+            return max(left, key=lambda c: (not c.is_teams, gains[c.name] - PRICE * effort(c)))
+        choice = max(left, key=lambda each: gains[each.name] / effort(each))
+        is_alone = len(scored) == 1 and not self.is_informed
+        return choice if is_alone or gains[choice.name] > self.price * effort(choice) else None
+
+    def _gains(self, prospects: SearchPrior, scored: Sequence[SearchTrial]) -> dict[str, float]:
+        """The share of the loss that each candidate is expected to save, in any of three ways."""
+        losses = {trial.name: trial.loss or 0.0 for trial in scored}
+        advised = {trial.candidate.advised_as: losses[trial.name] for trial in scored}
+        by_winning, by_blending = prospects.given(advised).gains(), self._by_blending(losses)
+        by_tuning = _by_tuning(scored) if self.price < PRICE else {}
+        return {
+            name: max(
+                by_winning.get(each.advised_as, 0.0) * (_REALISED / len(scored) if scored else 1),
+                by_blending.get(name, 0.0),
+                by_tuning.get(each.variant_of, 0.0),
             )
+            for name, each in self.candidates.items()
+        }
 
-        choice = max(left, key=lambda each: (bool(scored) or not each.is_teams, worth(each)))
-        fewest, needed = (1, _WORTH_AFTER_A_BLEND) if self.is_informed else (2, 0)
-        return choice if len(scored) < fewest or worth(choice) > needed else None
+    def _by_blending(self, losses: Mapping[str, float]) -> dict[str, float]:
+        """A member that the records know must first catch up with any that they do not."""
+        if not (self.blends and (best := min(losses.values(), default=0.0))):
+            return {}
+        known = [loss for name, loss in losses.items() if name in self.records.table.places]
+        gains = self.records.gains(losses if known else {USUAL: best})
+        behind = min(known, default=best) / best - 1
+        return {name: gain - behind for name, gain in gains.items()}
+
+
+def _by_tuning(scored: Sequence[SearchTrial]) -> dict[str, float]:
+    """Of a booster's variants: what variants have gained here so far, and most for the best."""
+    gains = [max(trial.gain, 0) for trial in scored if trial.candidate.variant_of]
+    expected = (_GAIN_OF_A_VARIANT + sum(gains)) / (1 + len(gains))
+    boosters = (t for t in scored if t.out_of_fold and _can_be_tuned(t.candidate))
+    ranked = sorted(boosters, key=lambda trial: trial.loss or 0)
+    return {trial.name: expected / rank**2 for rank, trial in enumerate(ranked, start=1)}
+
+
+def _can_be_tuned(candidate: Candidate) -> bool:
+    is_ours = not (candidate.is_teams or candidate.variant_of or candidate.recipe.extras)
+    return is_ours and candidate.stops_early
 
 
 def _known_as(names: Sequence[str], candidates: Mapping[str, Candidate]) -> tuple[str, ...]:
@@ -143,8 +184,9 @@ def _named(asked: str, candidates: Mapping[str, Candidate]) -> tuple[str, ...]:
     """An entry, or the first entry of a library."""
     of_library = [name for name, each in candidates.items() if asked in each.recipe.packages]
     if not (names := _known_as([asked, *of_library], candidates)[:1]):
+        entries = (name for name, each in candidates.items() if not each.variant_of)
         raise InputError(
             f"{asked!r} cannot be included: it is not in the catalogue, is not installed, or does "
-            f"not suit this table or these options. Use one of: {', '.join(candidates)}."
+            f"not suit this table or these options. Use one of: {', '.join(entries)}."
         )
     return names

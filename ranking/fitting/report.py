@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
+from ranking.fitting.blend_record import BlendRecord
 from ranking.fitting.model_score import ModelScore
 
 DEFAULT_BUDGET = 60
@@ -76,6 +77,7 @@ class FitReport:
     monotone: tuple[tuple[str, int], ...] = ()
     quantile: float | None = None
     history: HistoryReport | None = None
+    blend_record: BlendRecord | None = None  # for later searches to learn from
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
@@ -86,6 +88,8 @@ class FitReport:
             known["history"] = HistoryReport(**{key: frozen(v) for key, v in history.items()})
         if holdout := data.get("holdout"):
             known["holdout"] = ModelScore.from_json(holdout)
+        if record := data.get("blend_record"):
+            known["blend_record"] = BlendRecord.from_json(record)
         return cls(**known)
 
     @property

@@ -23,7 +23,7 @@ from boltons.fileutils import atomic_save
 from ranking.catalogue.custom import parts
 from ranking.catalogue.custom.names import OWN_CLASSES
 from ranking.catalogue.packages import distribution_of, version_of
-from ranking.catalogue.parts import features, rich
+from ranking.catalogue.parts import derived_columns, features, rich, sparse_linear
 from ranking.fitting import blend
 from ranking.fitting.intervals import Intervals
 from ranking.fitting.learned_levels import with_learned_levels
@@ -217,7 +217,7 @@ def _home_of(name: str) -> str:
     """Where one of our classes or functions is today. An extra is imported only for its own."""
     if part := OWN_CLASSES.get(f"{OURS}.{name}"):
         return part.module
-    for module in (blend, features, parts, rich):
+    for module in (blend, derived_columns, features, parts, rich, sparse_linear):
         if getattr(getattr(module, name, None), "__module__", None) == module.__name__:
             return module.__name__
     raise ValueError(f"this release has no {name!r}")

@@ -20,6 +20,7 @@ class Candidate:
     is_teams: bool = False  # not the catalogue's, so nothing is known of how it behaves
     advised_as: str = ""  # the name under which the advice knows it
     seconds: float = 0.0  # expected, for all the folds on one core
+    variant_of: str = ""  # the booster whose settings it changes
 
     @property
     def stops_early(self) -> bool:

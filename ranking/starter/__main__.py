@@ -7,7 +7,12 @@ import click
 
 from ranking.runner.threads import thread_count
 from ranking.starter import build
-from ranking.starter.blends import measure_blends, tables_to_blend
+from ranking.starter.build_blends import (
+    adopt_blends,
+    assemble_blends,
+    measure_blends,
+    tables_to_blend,
+)
 from ranking.starter.pack import FOLDER
 from ranking.starter.selection import by_lot, select, select_working
 from ranking.starter.workbench import Workbench
@@ -53,6 +58,7 @@ def main(
     items = by_lot([*select(corpus, rows), *select_working(large, rows)])
     if not fresh:
         build.adopt(items, bench, out)
+        adopt_blends(bench, out)
     if "profiles" in stages:
         build.run_stage(build.measure_profile, items, bench, jobs)
     if "results" in stages:
@@ -61,6 +67,7 @@ def main(
         build.run_stage(measure_blends, tables_to_blend(items), bench, jobs)
     if "pack" in stages:
         click.echo(f"{build.assemble(items, bench, out)} of {len(items)} tables are in the pack.")
+        assemble_blends(bench, out)
     if "models" in stages:
         build.train_models(out)
 

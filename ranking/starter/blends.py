@@ -1,55 +1,61 @@
-"""Measure what the members of a blend add to each other, on some of the pack's tables."""
+"""The part of the starter pack that plans a fit: what members added to blends, and when."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+import gzip
+import json
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
 
-from threadpoolctl import threadpool_limits
+from boltons.fileutils import atomic_save
 
-from ranking.catalogue import configurations
-from ranking.catalogue.columns import VIEWS
-from ranking.fitting.blend_record import BlendRecord
-from ranking.fitting.mixture import HeldOut
-from ranking.fitting.objective import objective_for
-from ranking.runner.cross_fit import FoldData, cross_fit
-from ranking.runner.folds import SMALL_TABLE, folds_of
-from ranking.runner.run import RunLimits
-from ranking.runner.sandbox import Sandbox
-from ranking.starter.selection import HOLDOUT, LARGE_ROWS, Selected
-from ranking.starter.workbench import Workbench
-from ranking.tables import Table
+from ranking.fitting.blend_prior import KnownBlend
+from ranking.starter.pack import FOLDER
 
-SMALL_TABLES = 48
-_USUAL = (
-    *("lightgbm-single", "lightgbm-smooth-single", "lightgbm-deep-single"),
-    *("lightgbm-tweedie-single", "additive-rich"),
-)
-_LIMITS = RunLimits(cpu_seconds=1800, idle_seconds=600)
+_FILE = "blends.json.gz"
 
 
-def tables_to_blend(items: Sequence[Selected]) -> list[Selected]:
-    """The working tables at their smaller size, and small real ones, each of another group."""
-    working = [each for each in items if each.protocol == HOLDOUT and each.rows <= LARGE_ROWS]
-    small = [each for each in items if each.protocol != HOLDOUT and 300 <= each.rows <= 3000]
-    real = {each.entry.group: each for each in small if each.entry.origin != "synthetic"}
-    return [*working, *list(real.values())[:SMALL_TABLES]]
+@dataclass(frozen=True)
+class PackBlend:
+    table: str
+    group: str
+    known: KnownBlend
 
 
-def measure_blends(item: Selected, bench: Workbench, sandbox: Sandbox) -> None:
-    if bench.get("blends", item.name) is None:
-        bench.put("blends", item.name, asdict(sandbox.call(blend_record, item.read(), _LIMITS)))
+@dataclass(frozen=True)
+class ViewRule:
+    """When a member lowers the loss of a plain booster by `HELPS`, or when it does not."""
+
+    member: str
+    text: str
+    helps: bool
+    support: int
+    precision: float
+    held_out_precision: float | None
+    base_rate: float
+    passed: bool
 
 
-def blend_record(table: Table) -> BlendRecord:
-    """On `fit`'s folds. Two of them hold rows enough, unless the table is small."""
-    splitter, shape = folds_of(table), (table.rows, table.features.shape[1], len(table.classes))
-    data = FoldData(table, splitter if table.rows <= SMALL_TABLE else splitter.first(2))
-    with threadpool_limits(1):
-        found = {
-            entry.name: cross_fit(entry.recipe, data)
-            for entry in configurations(table.task)
-            if (entry.name in _USUAL or entry.columns in VIEWS) and not entry.obstacle(*shape)
-        }
-    held = HeldOut.of(data, {name: each.predictions for name, each in found.items()})
-    objective = objective_for(table.task, "log_loss" if table.classes else "rmse", table.labels)
-    seconds = (sum(fit.seconds for fit in each.fits) for each in found.values())
-    return BlendRecord(tuple(found), held.pair_losses(objective), tuple(seconds))
+@dataclass(frozen=True)
+class BlendPack:
+    blends: tuple[PackBlend, ...]
+    rules: tuple[ViewRule, ...]
+
+    def known(self, without_group: str = "") -> list[KnownBlend]:
+        return [each.known for each in self.blends if each.group != without_group]
+
+
+HELPS = 0.005
+
+
+@cache
+def load_blends(folder: Path = FOLDER) -> BlendPack:
+    data = json.loads(gzip.decompress((folder / _FILE).read_bytes()))
+    blends = (each | {"known": KnownBlend.from_json(each["known"])} for each in data["blends"])
+    rules = (ViewRule(**each) for each in data["rules"])
+    return BlendPack(tuple(PackBlend(**each) for each in blends), tuple(rules))
+
+
+def write_blends(pack: BlendPack, folder: Path) -> None:
+    with atomic_save(str(folder / _FILE), overwrite_part=True) as file:
+        file.write(gzip.compress(json.dumps(asdict(pack)).encode(), mtime=0))
+    load_blends.cache_clear()

@@ -12,6 +12,9 @@ from autogrd_kb.portal.access import Request, page
 from autogrd_kb.portal.charts.tree import tree_of
 from autogrd_kb.portal.forms.queries import MetricQueryForm
 from autogrd_kb.portal.lists import export, paged, wanted_export
+from ranking.catalogue import Configuration, find_configuration
+from ranking.starter.blends import HELPS, ViewRule, load_blends
+from ranking.vocabulary.tasks import Task
 
 RULES_SHOWN = 10
 _EXPORTED = "text favours over support precision held_out_precision passed base_rate"
@@ -33,6 +36,7 @@ def hierarchy(request: Request) -> HttpResponseBase:
         return export(f"rules {metric}", ["split", *header], rows)
 
     context: dict[str, Any] = {"switches": switch, "metric": metric}
+    context |= {"view_rules": _view_rules(Task(metric.task)), "helps": HELPS}
     if splits:
         numbered = {str(split.position + 1): split for split in splits}
         chosen = numbered.get(request.GET.get("split", ""), rules[0].split if rules else splits[0])
@@ -46,6 +50,11 @@ def hierarchy(request: Request) -> HttpResponseBase:
             "page": paged(request, rules, RULES_SHOWN),
         }
     return render(request, "portal/rules.html", context)
+
+
+def _view_rules(task: Task) -> list[tuple[ViewRule, Configuration]]:
+    rules = sorted(load_blends().rules, key=lambda rule: not rule.passed)
+    return [(rule, entry) for rule in rules if (entry := find_configuration(rule.member, task))]
 
 
 def _mask_unknown(splits: list[Split], known: Container[str]) -> None:

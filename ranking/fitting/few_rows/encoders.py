@@ -11,9 +11,11 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
+from ranking.catalogue.parts.column_arrays import ColumnArrays
 from ranking.catalogue.parts.features import plain_columns
 from ranking.catalogue.parts.plain import PlainColumns
 from ranking.catalogue.parts.rich import Levels, RichColumns, Words
+from ranking.catalogue.parts.views import EngineeredColumns
 from ranking.fitting.few_rows.transformers import array_function
 
 
@@ -31,6 +33,7 @@ class UnpackedRows:
         self.levels, self.texts = of_kind("level"), of_kind("text")
         self.numbers = self.matrix([*of_kind("number").values()]).clip(-1e30, 1e30)
         self._dates = [_date_parts(frame[name].to_numpy()) for name in of_kind("date")]
+        self._arrays: ColumnArrays | None = None
 
     def matrix(self, columns: list[Any]) -> np.ndarray:
         return np.array(columns, float).reshape(len(columns), len(self.frame)).T
@@ -40,6 +43,18 @@ class UnpackedRows:
         gaps = [a[0] - b[0] for a, b in combinations(self._dates[:4], 2)]
         parts = [part for date in self._dates for part in date]
         return np.hstack([self.numbers, self.matrix([*parts, *gaps])])
+
+    def arrays(self, names: list[str]) -> ColumnArrays:
+        """`names` begin with those of the rich numbers, which are the same for every encoder."""
+        if self._arrays is None:
+            levels, texts = (
+                {name: np.array(column, object) for name, column in columns.items()}
+                for columns in (self.levels, self.texts)
+            )
+            self._arrays = ColumnArrays(
+                dict(zip(names, self.rich_numbers.T, strict=False)), levels, texts
+            )
+        return self._arrays
 
     @cached_property
     def plain_numbers(self) -> np.ndarray:
@@ -53,6 +68,8 @@ def encoder_function(encoder: Any) -> tuple[Callable[[UnpackedRows], Any], bool]
     """What `encoder.transform` gives, and whether that is an array in place of a frame."""
     if type(encoder) is RichColumns:
         return _rich(encoder), True
+    if type(encoder) is EngineeredColumns:
+        return _engineered(encoder), True
     first = encoder[0] if type(encoder) is Pipeline else None
     if type(first) is PlainColumns or getattr(first, "func", None) is plain_columns:
         return _plain(encoder[1]), False
@@ -79,6 +96,13 @@ def _rich(encoder: RichColumns) -> Callable[[UnpackedRows], np.ndarray]:
     ]
     return lambda rows: np.hstack(
         [rows.rich_numbers, *(block(rows) for block in blocks)], dtype=np.float32
+    )
+
+
+def _engineered(encoder: EngineeredColumns) -> Callable[[UnpackedRows], np.ndarray]:
+    rich, names = _rich(encoder), json.loads(encoder.names_)
+    return lambda rows: np.hstack(
+        [rich(rows), *encoder.added(rows.arrays(names))], dtype=np.float32
     )
 
 

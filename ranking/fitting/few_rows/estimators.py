@@ -15,6 +15,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from ranking.catalogue.parts.early_stopping import EarlyStopping
+from ranking.catalogue.parts.kernel import LaplaceRidge
 from ranking.catalogue.parts.labels import Calibrated
 from ranking.fitting.few_rows.transformers import array_function
 
@@ -24,7 +25,7 @@ _FOREST_REGRESSORS = (ensemble.RandomForestRegressor, ensemble.ExtraTreesRegress
 
 def for_arrays(model: Any, took_frames: bool = False) -> Any:
     """A model that `took_frames`, and that we do not know, is still handed a frame."""
-    if isinstance(model, EarlyStopping):
+    if isinstance(model, EarlyStopping | LaplaceRidge):
         return model
     if type(model) is Pipeline and not hasattr(model[-1], "feature_names_in_"):
         if prepare := array_function(model[:-1]):

@@ -48,8 +48,8 @@ class Expectations:
     def names(self):
         return [entry.name for entry in configurations(self.task)]
 
-    def expected_regret(self, name):
-        return 0.001 * self.first.index(name) if name in self.first else 1.0
+    def gains(self):
+        return {name: 1 - 0.01 * place for place, name in enumerate(self.first)}
 
     def seconds(self, name):
         return self.cost

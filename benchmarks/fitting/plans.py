@@ -1,0 +1,123 @@
+"""The learned plan, replayed on the pack's blend records with each table's group held out.
+
+A replay starts from one plain booster. It pays each member's recorded time, and drops none early.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from benchmarks.fitting.targets import Cases
+from benchmarks.quality.holdout import LOSSES, mean_ratio
+from benchmarks.quality.sources import header, line
+from ranking.fitting.blend_prior import BlendPrior, KnownBlend
+from ranking.fitting.plan import PRICE
+from ranking.fitting.record_table import USUAL, RecordTable
+from ranking.rankers.features import features_of
+from ranking.rankers.rules.learning import learn_meta_rules
+from ranking.starter.blends import PackBlend, load_blends
+from ranking.starter.pack import load_pack
+from ranking.starter.selection import HOLDOUT
+from ranking.starter.view_rules import contests
+from ranking.vocabulary.metrics import metric_for
+from ranking.vocabulary.tasks import Task
+
+_PRICES = PRICE * np.geomspace(16, 1 / 8, 22)
+
+Describe = Callable[[np.ndarray], np.ndarray]  # each table's traits, learned from the marked ones
+
+
+@dataclass(frozen=True)
+class _Step:
+    worth: float  # the price at which the plan would have stopped before it
+    seconds: float  # so far
+    loss: float
+
+
+def learned_against_fixed(drawn: Cases) -> Iterator[str]:
+    """Every plan is compared at the time that the product's plan takes at the default price."""
+    blends, tables = load_blends().blends, {table.name: table for table in load_pack().tables}
+    is_working = np.array([tables[each.table].protocol == HOLDOUT for each in blends])
+    reported = {case.group for case in drawn["working"]}
+    scored = [n for n, each in enumerate(blends) if is_working[n] and each.group in reported]
+    profiles = [tables[each.table].profile for each in blends]
+    traits = np.array([each.known.traits for each in blends], float)
+    features = features_of(profiles, metric_for(Task.REGRESSION, "rmse"))
+    probes = np.vstack(
+        [features_of([p], metric_for(p.task, LOSSES[p.task])).probes for p in profiles]
+    )
+
+    def rules(known: np.ndarray) -> np.ndarray:
+        ranks = contests([each.known.record for each in blends]).values()
+        learned = (learn_meta_rules(features.statistics[known], r[known], "pmr") for r in ranks)
+        return np.hstack([traits, *(each.transform(features.statistics) for each in learned)])
+
+    plans: dict[str, Describe] = {
+        "Nine traits, as in `fit`": lambda _: traits,
+        "No traits, only the scores so far": lambda _: traits[:, :0],
+        "The traits and every probe": lambda _: np.hstack([traits, probes]),
+        "The traits and the embedding": lambda _: np.hstack([traits, features.embedding]),
+        "The traits and the meta-rules": rules,
+    }
+    paths = {name: [_replay(blends, n, plan) for n in scored] for name, plan in plans.items()}
+    fixed = [_fixed_order(blends, n, is_working) for n in scored]
+    time = _at_price(next(iter(paths.values())), PRICE)[0]
+    yield header(f"{len(scored)} working tables", "Loss against the best fixed order")
+    for name, own in paths.items():
+        yield line([name, mean_ratio(_at_time(own, time), _at_time(fixed, time))])
+
+
+def _replay(blends: Sequence[PackBlend], place: int, describe: Describe) -> list[_Step]:
+    known = np.array([each.group != blends[place].group for each in blends])
+    traits = describe(known).tolist()
+    others = [KnownBlend(blends[n].known.record, tuple(traits[n])) for n in np.flatnonzero(known)]
+    prior, own = BlendPrior(others, tuple(traits[place])), RecordTable([blends[place].known.record])
+    alone = dict(zip(own.places, np.exp(own.log_losses[0]), strict=True))
+    return _path(own, lambda tried: prior.gains({n: alone[n] for n in tried}), prior.costs())
+
+
+def _fixed_order(blends: Sequence[PackBlend], place: int, is_working: np.ndarray) -> list[_Step]:
+    """Greedy by the mean gain for the mean time, on the other working tables of the same task."""
+    own = blends[place]
+    others = RecordTable(
+        [
+            each.known.record
+            for each in (blends[n] for n in np.flatnonzero(is_working))
+            if each.group != own.group
+            and each.known.record.is_squared == own.known.record.is_squared
+        ]
+    )
+
+    def means(values: np.ndarray) -> dict[str, float]:
+        return dict(zip(others.places, np.nanmean(values, axis=0), strict=True))
+
+    costs = {name: np.exp(mean) for name, mean in means(np.log(others.costs)).items()}
+    return _path(RecordTable([own.known.record]), lambda tried: means(others.gains(tried)), costs)
+
+
+def _path(
+    own: RecordTable, expect: Callable[[list[str]], dict[str, float]], costs: dict[str, float]
+) -> list[_Step]:
+    tried, steps, worth = [USUAL], [], np.inf
+    while True:
+        seconds = sum(own.costs[0, own.places[name]] for name in tried)
+        steps.append(_Step(worth, seconds, np.exp(own.blend_log_losses(tried)[0])))
+        gains = expect(tried)
+        if not (left := {n: gains[n] / costs[n] for n in own.places if n not in tried}):
+            return steps
+        tried.append(max(left, key=left.__getitem__))
+        worth = min(worth, left[tried[-1]])
+
+
+def _at_price(paths: Sequence[list[_Step]], price: float) -> tuple[float, np.ndarray]:
+    """The mean logarithm of the time, and each table's loss."""
+    last = [[step for step in path if step.worth > price][-1] for path in paths]
+    return np.mean(np.log([step.seconds for step in last])), np.array([s.loss for s in last])
+
+
+def _at_time(paths: Sequence[list[_Step]], time: float) -> list[float]:
+    """Each table's loss, between the two prices whose times are nearest."""
+    times, losses = zip(*map(partial(_at_price, paths), _PRICES), strict=True)
+    return [float(np.interp(time, times, own)) for own in np.transpose(losses)]
