@@ -11,9 +11,10 @@ from ranking.catalogue.packages import distribution_of
 from ranking.fitting import final_model
 from ranking.fitting.budget import Budget
 from ranking.fitting.diagnostics import diagnostics
+from ranking.fitting.engineering_note import engineering_notes
 from ranking.fitting.holdout import report_on_holdout
 from ranking.fitting.intervals import HeldOutErrors
-from ranking.fitting.leaderboard import leaderboard, results
+from ranking.fitting.leaderboard import blend_record, leaderboard, results
 from ranking.fitting.mixture import Mixture
 from ranking.fitting.objective import Objective
 from ranking.fitting.plan import Plan
@@ -70,7 +71,7 @@ def fit_model(
 
     table, objective = training.table, training.objective(settings)
     is_cautious = (table.layout.split or SplitRule()).is_cautious
-    plan = Plan.of(training, knowledge(objective), settings, objective.loss)
+    plan = Plan.of(training, knowledge(objective), settings, objective.loss, budget.seconds)
     # The folds share the cores between them, and BLAS threads would change the rounding.
     with threadpool_limits(1, "blas"), warnings.catch_warnings(action="ignore"):
         search = search_on(to_learn_from(table), sample_size(table, budget))
@@ -147,6 +148,7 @@ def _report(
         monotone=tuple((str(name), int(sign)) for name, sign in settings.monotone.items()),
         quantile=settings.quantile,
         history=training.history,
+        blend_record=blend_record(search),
     )
 
 
@@ -164,6 +166,7 @@ def _scored_on(table: Table) -> str:
 def _notes(table: Table, search: Search, mixture: Mixture) -> Iterator[str]:
     if split := str(table.layout.split or ""):
         yield f"{split} For plainly shuffled folds, set split to 'random'."
+    yield from engineering_notes(search.finished)
     recipes = (search.finished[name].candidate.recipe for name in mixture.shares)
     if extras := sorted({distribution_of(each) for recipe in recipes for each in recipe.extras}):
         yield f"To open this model's file, a machine needs `pip install {' '.join(extras)}`."

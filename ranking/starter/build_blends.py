@@ -25,6 +25,7 @@ from ranking.starter.workbench import Workbench
 from ranking.tables import Table
 
 SMALL_TABLES = 48
+_SMALL_WORK = 120_000  # cells times classes, above which a small table is not worth its time
 _USUAL = (
     *("lightgbm-single", "lightgbm-smooth-single", "lightgbm-deep-single"),
     *("lightgbm-tweedie-single", "additive-rich"),
@@ -61,7 +62,9 @@ def assemble_blends(bench: Workbench, folder: Path) -> None:
 
 def measure_blends(item: Selected, bench: Workbench, sandbox: Sandbox) -> None:
     if bench.get("blends", item.name) is None:
-        bench.put("blends", item.name, asdict(sandbox.call(blend_record, item.read(), _LIMITS)))
+        table = item.read()
+        if item.protocol == HOLDOUT or table.features.size * len(table.classes) <= _SMALL_WORK:
+            bench.put("blends", item.name, asdict(sandbox.call(blend_record, table, _LIMITS)))
 
 
 def blend_record(table: Table) -> BlendRecord:
