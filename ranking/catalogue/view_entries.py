@@ -33,7 +33,9 @@ def _boosted(name: str, description: str, columns: Columns, booster: Call) -> Co
     )
 
 
-def _for_either_task(lightgbm: Name, ridge: Name, family: str) -> tuple[Configuration, ...]:
+def _for_either_task(
+    lightgbm: Name, ridge: Name, family: str, library: str
+) -> tuple[Configuration, ...]:
     return (
         _boosted(
             "lightgbm-engineered",
@@ -74,19 +76,23 @@ def _for_either_task(lightgbm: Name, ridge: Name, family: str) -> tuple[Configur
         Configuration(
             "laplace-ridge",
             family,
-            "kernel-ridge",
+            library,
             "Ridge regression with a Laplace kernel, on engineered columns scaled by importance.",
             ridge(),
             Columns.ENGINEERED,
-            ("kernel-ranked",),
+            ("kernel-approximate",),
             **_LIMITS,
         ),
     )
 
 
-VIEW_CLASSIFIERS = _for_either_task(boosting.BoostedClassifier, kernel.LaplaceClassifier, "other")
+VIEW_CLASSIFIERS = _for_either_task(
+    boosting.BoostedClassifier, kernel.LaplaceClassifier, "other", "logistic-regression"
+)
 VIEW_REGRESSORS = (
-    *_for_either_task(boosting.BoostedRegressor, kernel.LaplaceRegressor, "gaussian-process"),
+    *_for_either_task(
+        boosting.BoostedRegressor, kernel.LaplaceRegressor, "gaussian-process", "kernel-ridge"
+    ),
     replace(
         _boosted(
             "lightgbm-log",

@@ -17,7 +17,7 @@ from ranking.fitting.report import DEFAULT_BUDGET
 from ranking.fitting.settings import FitSettings
 from ranking.fitting.training_data import TrainingData
 from ranking.fitting.trial import Candidate, SearchTrial
-from ranking.fitting.variants import variants_of
+from ranking.fitting.variants import entry_name, variants_of
 from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.families import family_for
 
@@ -155,7 +155,8 @@ class Plan:
         """A member that the records know must first catch up with any that they do not."""
         if not (self.blends and (best := min(losses.values(), default=0.0))):
             return {}
-        known = [loss for name, loss in losses.items() if name in self.records.table.places]
+        recorded = self.records.table.places
+        known = [loss for name, loss in losses.items() if entry_name(name) in recorded]
         gains = self.records.gains(losses if known else {USUAL: best})
         behind = min(known, default=best) / best - 1
         return {name: gain - behind for name, gain in gains.items()}

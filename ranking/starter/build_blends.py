@@ -24,7 +24,7 @@ from ranking.starter.view_rules import view_rules
 from ranking.starter.workbench import Workbench
 from ranking.tables import Table
 
-SMALL_TABLES = 48
+SMALL_TABLES = 20
 _SMALL_WORK = 120_000  # cells times classes, above which a small table is not worth its time
 _USUAL = (
     *("lightgbm-single", "lightgbm-smooth-single", "lightgbm-deep-single"),

@@ -9,10 +9,13 @@ import pytest
 from click.testing import CliRunner
 
 from ranking.catalogue import configurations
+from ranking.catalogue.columns import VIEWS
+from ranking.fitting.blend_prior import traits_of
 from ranking.profiles.vocabulary import STATISTICS
 from ranking.results.result import Status
 from ranking.starter import build, pack
 from ranking.starter.__main__ import main
+from ranking.starter.blends import load_blends
 from ranking.starter.selection import Selected, select, select_working
 from ranking.starter.workbench import Workbench
 from ranking.tables.index import IndexEntry
@@ -53,6 +56,10 @@ def test_every_entry_of_the_catalogue_has_scores_on_many_groups(task):
         if line["profile"]["task"] == task and run["scores"]
     }
 
+    views = {entry.name for entry in configurations(task) if entry.columns in VIEWS}
+    for blend in load_blends().blends:
+        if blend.known.record.is_squared == (task == Task.REGRESSION):
+            scored |= {(name, blend.group) for name in views & set(blend.known.record.members)}
     groups = Counter(algorithm for algorithm, _ in scored)
 
     assert groups.keys() == {entry.averaged_as or entry.name for entry in configurations(task)}
@@ -75,6 +82,14 @@ def test_each_shipped_model_holds_exactly_the_packs_scores(metric):
         if metric.name in run["scores"]
     }
     assert model.reports.keys() == {"algorithm", "family"}
+
+
+def test_each_blend_record_has_the_traits_that_a_fit_would_give_its_table():
+    profiles = {table.name: table.profile for table in pack.load_pack().tables}
+    blends = load_blends().blends
+
+    assert len(blends) >= 60
+    assert all(each.known.traits == traits_of(profiles[each.table]) for each in blends)
 
 
 def test_every_real_table_and_a_few_synthetic_ones_are_selected():

@@ -53,7 +53,9 @@ def hierarchy(request: Request) -> HttpResponseBase:
 
 
 def _view_rules(task: Task) -> list[tuple[ViewRule, Configuration]]:
-    rules = sorted(load_blends().rules, key=lambda rule: not rule.passed)
+    """Less those that did no better than chance on unseen tables."""
+    rules = [r for r in load_blends().rules if (r.held_out_precision or 0) > r.base_rate]
+    rules.sort(key=lambda rule: not rule.passed)
     return [(rule, entry) for rule in rules if (entry := find_configuration(rule.member, task))]
 
 

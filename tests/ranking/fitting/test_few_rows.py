@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 
 from ranking.catalogue import configurations
 from ranking.catalogue.calls import build
-from ranking.catalogue.columns import Columns
+from ranking.catalogue.columns import VIEWS, Columns
 from ranking.catalogue.parts.rich import RichColumns
 from ranking.fitting.blend import BlendedClassifier, BlendedRegressor, Member
 from ranking.fitting.few_rows import for_few_rows
@@ -59,11 +59,12 @@ def member(entry):
 def test_every_preparation_pipeline_and_forest_predicts_the_same(task):
     entries = configurations(task)
     simple = next(e for e in entries if e.name in ("logistic-ridge", "ridge-tuned"))
-    for columns in {entry.recipe.columns for entry in entries} - {Columns.RICH, Columns.UNTOUCHED}:
+    with_gaps = {Columns.RICH, Columns.UNTOUCHED, *VIEWS}
+    for columns in {entry.recipe.columns for entry in entries} - with_gaps:
         assert_same([member(replace(simple, columns=columns))], task)
     for entry in entries:
         if re.search(
-            "additive-rich|quadratic|smooth-single|xgboost-shallow|forest-cal|extra-trees",
+            "additive-rich|quadratic|smooth-single|xgboost-shallow|forest-cal|extra-trees|laplace|-log$",
             entry.name,
         ):
             assert_same([member(entry)], task)
@@ -72,7 +73,9 @@ def test_every_preparation_pipeline_and_forest_predicts_the_same(task):
 @pytest.mark.parametrize("column", ["amount", "shop", "opened", "remark"])
 def test_so_does_a_table_of_one_kind_of_column(column):
     entries = [
-        e for e in configurations("regression") if e.name in ("ridge-tuned", "additive-rich")
+        e
+        for e in configurations("regression")
+        if e.name in ("ridge-tuned", "additive-rich", "laplace-ridge")
     ]
     assert_same([member(entry) for entry in entries], columns=[column])
 
