@@ -8,12 +8,12 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from benchmarks.fitting.fits import Measured, measure, stored
-from benchmarks.fitting.targets import BEST_PRESET, Cases, at_default, at_length
+from benchmarks.fitting.targets import BEST_PRESET, MEDIUM_PRESET, Cases, at_default, at_length
 from benchmarks.quality.holdout import Outcome, run_rival
 from benchmarks.quality.sources import header, line
 
 PLOT = Path(__file__).parents[2] / "docs" / "images" / "fit-budgets.svg"
-_RIVALS = {"AutoGluon, medium": "autogluon", "AutoGluon, best, 120 s": BEST_PRESET}
+_RIVALS = {"AutoGluon, medium, 120 s": MEDIUM_PRESET, "AutoGluon, best, 120 s": BEST_PRESET}
 
 Point = tuple[float, float]  # CPU seconds, and the change in loss in per cent
 

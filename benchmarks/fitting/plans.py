@@ -5,7 +5,7 @@ A replay starts from one plain booster. It pays each member's recorded time, and
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache
 
 import numpy as np
 
@@ -24,15 +24,14 @@ from ranking.starter.view_rules import contests
 from ranking.vocabulary.metrics import metric_for
 from ranking.vocabulary.tasks import Task
 
-_PRICES = PRICE * np.geomspace(16, 1 / 8, 22)
+_PRICES = PRICE * 2 ** np.arange(4, -3.5, -0.5)
 
 Describe = Callable[[np.ndarray], np.ndarray]  # each table's traits, learned from the marked ones
 
 
 @dataclass(frozen=True)
 class _Step:
-    worth: float  # the price at which the plan would have stopped before it
-    seconds: float  # so far
+    seconds: float  # in plain boosters
     loss: float
 
 
@@ -56,14 +55,14 @@ def learned_against_fixed(drawn: Cases) -> Iterator[str]:
 
     plans: dict[str, Describe] = {
         "Nine traits, as in `fit`": lambda _: traits,
-        "No traits, only the scores so far": lambda _: traits[:, :0],
+        "Only the number of rows": lambda _: traits[:, :1],
         "The traits and every probe": lambda _: np.hstack([traits, probes]),
         "The traits and the embedding": lambda _: np.hstack([traits, features.embedding]),
         "The traits and the meta-rules": rules,
     }
     paths = {name: [_replay(blends, n, plan) for n in scored] for name, plan in plans.items()}
     fixed = [_fixed_order(blends, n, is_working) for n in scored]
-    time = _at_price(next(iter(paths.values())), PRICE)[0]
+    time = _times(next(iter(paths.values())))[list(_PRICES).index(PRICE)]
     yield header(f"{len(scored)} working tables", "Loss against the best fixed order")
     for name, own in paths.items():
         yield line([name, mean_ratio(_at_time(own, time), _at_time(fixed, time))])
@@ -100,24 +99,25 @@ def _fixed_order(blends: Sequence[PackBlend], place: int, is_working: np.ndarray
 def _path(
     own: RecordTable, expect: Callable[[list[str]], dict[str, float]], costs: dict[str, float]
 ) -> list[_Step]:
-    tried, steps, worth = [USUAL], [], np.inf
-    while True:
+    """Where the plan ends at each of the prices."""
+    expected, steps = cache(lambda tried: expect(list(tried))), []
+    for price in _PRICES:
+        tried: tuple[str, ...] = (USUAL,)
+        while left := [
+            n for n in own.places if n not in tried and expected(tried)[n] > price * costs[n]
+        ]:
+            tried += (max(left, key=lambda name: expected(tried)[name] - PRICE * costs[name]),)
         seconds = sum(own.costs[0, own.places[name]] for name in tried)
-        steps.append(_Step(worth, seconds, np.exp(own.blend_log_losses(tried)[0])))
-        gains = expect(tried)
-        if not (left := {n: gains[n] / costs[n] for n in own.places if n not in tried}):
-            return steps
-        tried.append(max(left, key=left.__getitem__))
-        worth = min(worth, left[tried[-1]])
+        steps.append(_Step(seconds, np.exp(own.blend_log_losses(tried)[0])))
+    return steps
 
 
-def _at_price(paths: Sequence[list[_Step]], price: float) -> tuple[float, np.ndarray]:
-    """The mean logarithm of the time, and each table's loss."""
-    last = [[step for step in path if step.worth > price][-1] for path in paths]
-    return np.mean(np.log([step.seconds for step in last])), np.array([s.loss for s in last])
+def _times(paths: Sequence[list[_Step]]) -> np.ndarray:
+    """At each price, the mean logarithm of the time."""
+    return np.log([[step.seconds for step in path] for path in paths]).mean(axis=0)
 
 
 def _at_time(paths: Sequence[list[_Step]], time: float) -> list[float]:
     """Each table's loss, between the two prices whose times are nearest."""
-    times, losses = zip(*map(partial(_at_price, paths), _PRICES), strict=True)
-    return [float(np.interp(time, times, own)) for own in np.transpose(losses)]
+    times = np.maximum.accumulate(_times(paths))
+    return [float(np.interp(time, times, [step.loss for step in path])) for path in paths]

@@ -15,11 +15,11 @@ from ranking.fitting.prior_knowledge import PriorKnowledge
 Cases = dict[str, Sequence[Case]]  # by their kind
 
 TEN_MINUTES = 600
-BEST_PRESET = "autogluon-best@120"
+MEDIUM_PRESET, BEST_PRESET = "autogluon@120", "autogluon-best@120"
 _COLUMNS = ("Loss", "Median", "Worst", "Won", "CPU time")
 
 
-def against_autogluon(drawn: Cases, rival: str = "autogluon") -> Iterator[str]:
+def against_autogluon(drawn: Cases, rival: str = MEDIUM_PRESET) -> Iterator[str]:
     yield header("Tables", *_COLUMNS, "Accuracy, points")
     for kind, cases in _shuffled(drawn).items():
         run_rival(rival, cases)

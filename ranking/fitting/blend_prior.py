@@ -25,7 +25,7 @@ _STATISTICS = (
     "text_share",
     "target_skewness",
 )
-_BANDWIDTH = 0.7  # of the squared distance between tables, where two at random are 2 to 4 apart
+_WEIGHT_OF_SIZE = 0.3
 _RELATIVES_WEIGHT = 3  # against all the other tables together
 
 
@@ -73,14 +73,17 @@ class BlendPrior:
     def _trait_distances(self) -> np.ndarray:
         known = np.array([each.traits for each in self.others], float)
         known = known.reshape(len(self.others), len(self.traits))
-        return _distances(known, np.array(self.traits, float))
+        own = np.array(self.traits, float)
+        # Gains on few rows are partly luck, so the first trait, the size, counts once more.
+        sizes = np.sum(np.log(known[:, :1] / own[:1]) ** 2, axis=1)
+        return _distances(known, own) + _WEIGHT_OF_SIZE * sizes
 
     def _means(self, values: np.ndarray, distances: Any) -> dict[str, float]:
         """Of each member that some table has a value for."""
         count, is_known = len(self.others), ~np.isnan(values)
         distances = np.broadcast_to(distances, len(values))[:count] + self._trait_distances
         weights = is_known.astype(float)
-        weights[:count] *= np.exp(-distances / _BANDWIDTH)[:, None]
+        weights[:count] *= np.exp(-distances)[:, None]
         weights[count:] *= _RELATIVES_WEIGHT * weights[:count].sum(axis=0) + 1e-300
         sums, totals = np.nansum(weights * values, axis=0), weights.sum(axis=0)
         return {n: float(sums[p] / totals[p]) for n, p in self.table.places.items() if totals[p]}

@@ -22,15 +22,17 @@ from ranking.vocabulary.errors import InputError
 from ranking.vocabulary.families import family_for
 
 # The share of the loss that a member is expected to save, to be worth the time of one booster.
-# Past the default budget, it falls in proportion.
-PRICE = 0.001
+# It falls in proportion to a budget above the default, but no more than to the rows above a few:
+# on a small table, the folds cannot tell a small gain from luck.
+PRICE = 0.002
+_FEW_ROWS = 300
 _FREE_SECONDS = 0.3  # nobody waits for these
 _LEAST_EFFORT = 0.5  # even a quick member slows predictions, and is one more chance to overfit
 # Replayed on the pack, the second pick gains this share of what the ranker expects of it, the
 # third half of that, and so on: its scenarios count noise as a chance of winning.
 _REALISED = 0.35
 _MOST_LEADS = 3  # of an earlier blend. Its record says which of the others to try
-_GAIN_OF_A_VARIANT = 0.001  # expected, until some have been tried here
+_GAIN_OF_A_VARIANT = 0.002  # expected, until some have been tried here
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ class Plan:
             not question.interpretable,
             frozenset(n for n, c in candidates.items() if c.recipe.extras and n not in included),
             known.blends,
-            PRICE * min(1, DEFAULT_BUDGET / seconds),
+            PRICE * min(1, max(DEFAULT_BUDGET / seconds, _FEW_ROWS / table.rows)),
         )
 
     def again(self, candidates: Sequence[Candidate]) -> Self:
@@ -113,7 +115,7 @@ class Plan:
     def next(
         self, trials: Sequence[SearchTrial], is_affordable: Callable[[Candidate], bool] = bool
     ) -> Candidate | None:
-        """The candidate that is worth most for its cost, or None if none is worth its cost."""
+        """The candidate whose gain most exceeds its cost, or None if none is worth its cost."""
         tried = {trial.name for trial in trials}
         scored = [trial for trial in trials if trial.loss is not None]
         left = [c for name, c in self.candidates.items() if name not in tried and is_affordable(c)]
@@ -130,11 +132,12 @@ class Plan:
         def effort(candidate: Candidate) -> float:
             return max(candidate.seconds / (self.usual_seconds + _FREE_SECONDS), _LEAST_EFFORT)
 
-        if not scored:
-            return max(left, key=lambda c: (not c.is_teams, gains[c.name] - PRICE * effort(c)))
-        choice = max(left, key=lambda each: gains[each.name] / effort(each))
-        is_alone = len(scored) == 1 and not self.is_informed
-        return choice if is_alone or gains[choice.name] > self.price * effort(choice) else None
+        if len(scored) >= (1 if self.is_informed else 2):
+            left = [each for each in left if gains[each.name] > self.price * effort(each)]
+        # In the same order at any budget, so that a longer search only goes on from a shorter one.
+        return max(
+            left, key=lambda c: (not c.is_teams, gains[c.name] - PRICE * effort(c)), default=None
+        )
 
     def _gains(self, prospects: SearchPrior, scored: Sequence[SearchTrial]) -> dict[str, float]:
         """The share of the loss that each candidate is expected to save, in any of three ways."""

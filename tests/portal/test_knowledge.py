@@ -17,6 +17,7 @@ from autogrd_kb.portal.charts.tree import tree_of
 from autogrd_kb.portal.templatetags.code import python
 from ranking.advice.advice import Driver
 from ranking.results.result import Result
+from ranking.starter.blends import load_blends
 from tests.harness.inline import run_jobs
 from tests.portal.visitor import column, links_on, text_of
 
@@ -85,6 +86,14 @@ def test_a_chosen_metric_follows_the_links(owner, taught):
     assert links_on(owner.get("/results/", search="svm", ordering="score"))["svm"].endswith(
         "?metric=roc_auc"
     )
+
+
+def test_the_rules_of_views_are_shown_unless_they_failed_on_unseen_tables(owner, taught):
+    page = text_of(owner.get("/rules/", metric="accuracy"))
+    rules = [rule for rule in load_blends().rules if rule.member != "lightgbm-log"]
+    shown = [f"If {rule.text}, then {rule.member} " in page for rule in rules]
+    assert shown == [(rule.held_out_precision or 0) > rule.base_rate for rule in rules]
+    assert any(shown)
 
 
 def test_the_advice_says_when_a_pinned_model_answers(admin, taught, dataset):

@@ -18,6 +18,7 @@ from ranking.catalogue.custom.capture import capture
 from ranking.catalogue.custom.codec import recipe_to_json
 from ranking.fitting import storage
 from ranking.runner.cross_fit import FoldData
+from ranking.starter.blends import load_blends
 from tests.harness.contributions import table_csv
 from tests.harness.inline import run_jobs
 from tests.server.cast import expect
@@ -103,6 +104,22 @@ def test_the_next_snapshot_starts_from_the_last_blend_unless_that_is_private(own
     assert owner.read(f"datasets/{following}/fit/")["members"] == members
     expect(owner.patch(f"datasets/{table}/", {"visibility": "private"}), 200)
     assert owner.read(f"datasets/{following}/fit/")["members"] == []
+
+
+def test_a_fits_record_informs_its_relatives_most_and_other_tables_too_while_it_is_shared(
+    owner, teammate, table
+):
+    def records(dataset):
+        blends = teammate.read(f"datasets/{dataset}/fit/")["blends"]
+        return [each["record"] for each in blends["others"][in_the_pack:]], blends["relative"]
+
+    in_the_pack, record = len(load_blends().blends), build(owner, table)["report"]["blend_record"]
+    expect(owner.patch(f"datasets/{table}/", {"group": "monthly"}), 200)
+    relative, other = owner.add_profile(group="monthly"), teammate.add_profile(seed=7)
+    assert record["members"] == ["logistic-ridge"]
+    assert (records(relative), records(other)) == (([], record), ([record], None))
+    expect(owner.patch(f"datasets/{table}/", {"visibility": "private"}), 200)
+    assert records(relative) == records(other) == ([], None)
 
 
 def test_a_recipe_is_planned_only_where_it_has_earned_a_place(owner, dataset):

@@ -53,7 +53,7 @@ def test_a_record_tells_the_loss_of_the_best_blend_of_any_members():
 
 
 def test_a_table_expects_what_helped_on_tables_like_it():
-    known = [KnownBlend(where_it_helps(RATIOS), (n, None)) for n in range(5)]
+    known = [KnownBlend(where_it_helps(RATIOS), (1 + n, None)) for n in range(5)]
     known += [KnownBlend(where_it_helps(PAIRS), (100 + n, 1)) for n in range(5)]
     assert best(BlendPrior(known, (2, None)).gains({USUAL: 1})) == RATIOS
     assert best(BlendPrior(known, (102, None)).gains({USUAL: 1})) == PAIRS
@@ -77,8 +77,8 @@ def test_a_relative_outweighs_all_other_tables_and_what_it_dropped_counts_as_no_
     assert gains[PAIRS] == pytest.approx(3 * gains[RATIOS])
 
 
-def searched(record, seconds=60):
-    data, blends = read(customers(120), "spend"), BlendPrior([KnownBlend(record, ())])
+def searched(record, seconds=60, rows=120):
+    data, blends = read(customers(rows), "spend"), BlendPrior([KnownBlend(record, ())])
     prospects = Expectations(["lightgbm-averaged"], "regression", cost=1)
     known = PriorKnowledge(prospects, members=(USUAL,), blends=blends)
     return fit_model(data, FitSettings(), lambda _: known, Budget(seconds, 1, int))
@@ -90,9 +90,11 @@ def test_a_member_is_tried_only_if_its_gain_is_worth_its_time():
 
 
 def test_a_larger_budget_buys_smaller_gains_and_tuned_settings_and_still_ends():
-    slight = where_it_helps(PAIRS, 0.002)
-    quick, long = entries(searched(slight)), entries(searched(slight, 600))
-    assert set(quick) == {USUAL}
+    slight = where_it_helps(PAIRS, 0.008)
+    assert (
+        set(entries(searched(slight, rows=1000))) == set(entries(searched(slight, 600))) == {USUAL}
+    )
+    long = entries(searched(slight, 600, 1000))
     assert PAIRS in long and any(name.endswith(")") for name in long) and len(long) < 13
 
 
