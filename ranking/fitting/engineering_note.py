@@ -22,8 +22,8 @@ def engineering_notes(finished: Mapping[str, SearchTrial]) -> Iterator[str]:
     named = [f"{column} ({share:.0%})" for column, share in shares if share >= _LEAST_SHARE]
     if gain >= _LEAST_GAIN and named:
         yield (
-            f"Derived columns helped: {best.name} has {gain:.1%} less loss than any algorithm "
-            f"without them. Those that its trees gained most from: {'; '.join(named)}."
+            f"With derived columns, {best.name} has {gain:.1%} less loss than the best algorithm "
+            f"tried without them. Those that its trees gained most from: {'; '.join(named)}."
         )
 
 
@@ -40,6 +40,6 @@ def _shares_of_gain(trial: SearchTrial) -> Counter[str]:
         gains = fit.model.booster_.feature_importance("gain", fit.model.rounds_)
         derived = {each.describe() for each in fit.encoder.derived_}
         for name, gain in zip(fit.encoder.get_feature_names_out(), gains, strict=True):
-            if (column := name.rpartition(" ")[0]) in derived and gain:
+            if (column := str(name).rpartition(" ")[0]) in derived and gain:
                 shares[column] += gain / gains.sum() / len(fits)
     return shares
