@@ -62,7 +62,10 @@ def _seed_catalogue(task: Task, families: dict[str, Family]) -> None:
 
     Algorithm.objects.filter(task=task.value, built_in=True).update(runnable=False)
     names = {name_key(entry.name) for entry in configurations(task)}
-    for entry in configurations(task):
+    # A team may have used a new entry's name already. Its results and recipes keep their meaning.
+    own = Algorithm.objects.shared().filter(task=task.value, built_in=False)
+    taken = set(own.values_list("key", flat=True))
+    for entry in (each for each in configurations(task) if name_key(each.name) not in taken):
         known = recognise(entry.library, task)
         has_library = known is not None and name_key(known.name) not in names
         keep(

@@ -21,6 +21,7 @@ from autogrd_kb.fits.models import FitState, FittedModel
 from autogrd_kb.fits.prior_knowledge import knowledge_for
 from autogrd_kb.fits.snapshots import offered_snapshots, read_history, record_sources
 from autogrd_kb.jobs.attempt import Attempt, RetryableError
+from ranking.catalogue import configurations
 from ranking.fitting.assembly import fit_model
 from ranking.fitting.budget import Budget
 from ranking.fitting.holdout import with_holdout
@@ -107,7 +108,11 @@ def _refit(attempt: Attempt, fitted: FittedModel) -> Predictor:
 
 
 def _new(results: list[Result], dataset: Dataset) -> list[Result]:
-    """Less those that `verify` or an earlier fit has stored."""
+    """Less those that `verify` or an earlier fit has stored, or whose name the team had first."""
+    entries = [entry.name for entry in configurations(Task(dataset.task))]
+    own = Algorithm.objects.known_on(dataset).filter(built_in=False, name__in=entries)
+    taken = set(own.values_list("name", flat=True))
+    results = [each for each in results if each.algorithm not in taken]
     runs = dataset.evaluations.live().filter(source__in=[Source.RUNNER, Source.FIT])
     fields = ("algorithm__name", "metric__name", "params", "protocol")
     known = set(runs.exclude(value=None).values_list(*fields))

@@ -38,43 +38,43 @@ def _for_either_task(
 ) -> tuple[Configuration, ...]:
     return (
         _boosted(
-            "lightgbm-engineered",
+            "lightgbm-on-derived",
             "LightGBM on the best derived columns of every kind, starting from a linear model.",
             Columns.ENGINEERED,
             lightgbm(from_scores=True),
         ),
         _boosted(
-            "lightgbm-engineered-smooth",
-            "As lightgbm-engineered, with small trees and random cuts.",
+            "lightgbm-on-derived-smooth",
+            "As lightgbm-on-derived, with small trees and random cuts.",
             Columns.ENGINEERED,
             lightgbm(from_scores=True, **SMOOTH),
         ),
         _boosted(
-            "lightgbm-linear",
+            "lightgbm-from-linear",
             "Small trees that correct a ridge model of all levels, curves, words and letters.",
             Columns.LINEAR,
             lightgbm(from_scores=True, **SMOOTH),
         ),
         _boosted(
-            "lightgbm-arithmetic",
+            "lightgbm-on-ratios",
             "LightGBM with the best sums, differences, products and ratios of two numbers.",
             Columns.ARITHMETIC,
             lightgbm(),
         ),
         _boosted(
-            "lightgbm-groups",
+            "lightgbm-on-group-means",
             "LightGBM with each number's mean within a level, and its distance from that mean.",
             Columns.GROUPS,
             lightgbm(),
         ),
         _boosted(
-            "lightgbm-pairs",
+            "lightgbm-on-pairs",
             "LightGBM with the target's mean for pairs of columns, and for numbers as levels.",
             Columns.PAIRS,
             lightgbm(),
         ),
         Configuration(
-            "laplace-ridge",
+            "laplace-on-derived",
             family,
             library,
             "Ridge regression with a Laplace kernel, on engineered columns scaled by importance.",
@@ -95,7 +95,7 @@ VIEW_REGRESSORS = (
     ),
     replace(
         _boosted(
-            "lightgbm-log",
+            "lightgbm-on-log-scale",
             "LightGBM on the logarithm of a skewed target, scaled back to its mean.",
             Columns.LOG_TARGET,
             boosting.LogBoostedRegressor(from_scores=True),

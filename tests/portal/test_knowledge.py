@@ -90,7 +90,7 @@ def test_a_chosen_metric_follows_the_links(owner, taught):
 
 def test_the_rules_of_views_are_shown_unless_they_failed_on_unseen_tables(owner, taught):
     page = text_of(owner.get("/rules/", metric="accuracy"))
-    rules = [rule for rule in load_blends().rules if rule.member != "lightgbm-log"]
+    rules = [rule for rule in load_blends().rules if rule.member != "lightgbm-on-log-scale"]
     shown = [f"If {rule.text}, then {rule.member} " in page for rule in rules]
     assert shown == [(rule.held_out_precision or 0) > rule.base_rate for rule in rules]
     assert any(shown)

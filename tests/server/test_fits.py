@@ -7,7 +7,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from sklearn.linear_model import LogisticRegression
 
-from autogrd_kb.evaluations.models import Evaluation
+from autogrd_kb.evaluations.built_ins import seed
+from autogrd_kb.evaluations.models import Algorithm, Evaluation
 from autogrd_kb.fit_cache.models import CachedFit
 from autogrd_kb.fits import work
 from autogrd_kb.fits.models import FittedModel, Prediction
@@ -120,6 +121,15 @@ def test_a_fits_record_informs_its_relatives_most_and_other_tables_too_while_it_
     assert (records(relative), records(other)) == (([], record), ([record], None))
     expect(owner.patch(f"datasets/{table}/", {"visibility": "private"}), 200)
     assert records(relative) == records(other) == ([], None)
+
+
+def test_a_name_that_the_team_used_before_the_catalogue_did_keeps_its_meaning(owner, table):
+    theirs = Algorithm.objects.filter(task="classification", name="logistic-ridge")
+    theirs.update(built_in=False, description="Ours")
+    seed()
+    assert list(theirs.values_list("built_in", "description")) == [(False, "Ours")]
+    assert build(owner, table)["state"] == "ready"
+    assert not Evaluation.objects.filter(algorithm__in=theirs).exists()
 
 
 def test_a_recipe_is_planned_only_where_it_has_earned_a_place(owner, dataset):

@@ -66,9 +66,7 @@ class EngineeredColumns(RichColumns):
         gains, residuals = screen(rich[rows], outputs[rows])
         # A level's columns are named for it, with a number after.
         names = map(str, json.loads(self.names_))
-        sources = [
-            n if n in arrays.numbers else n.rpartition(" ")[0] for n in names
-        ]
+        sources = [n if n in arrays.numbers else n.rpartition(" ")[0] for n in names]
         merits = pd.Series(gains).groupby(sources).sum().sort_values(ascending=False, kind="stable")
         ranked = [name for name in merits.index if name not in arrays.texts]
         candidates = [each for k in self.kinds for each in _KINDS[k].candidates(arrays, ranked)]

@@ -121,7 +121,7 @@ def test_letters_tell_what_a_word_that_was_never_seen_means(random):
     stems = np.array(["refund", "thanks"])[y := random.integers(2, size=ROWS)]
     texts = [f"{stem}{n}x about the order number {n}" for n, stem in enumerate(stems)]
     X = pd.DataFrame({"message": pd.array(texts, "string")})
-    recipe = find_configuration("lightgbm-linear", Task.CLASSIFICATION).recipe
+    recipe = find_configuration("lightgbm-from-linear", Task.CLASSIFICATION).recipe
     encoder, booster = (build(step) for _, step in recipe.steps())
     booster.set_params(rounds=5).fit(encoder.fit_transform(X[:600], y[:600]), y[:600])
     assert booster.score(encoder.transform(X[600:]), y[600:]) == 1

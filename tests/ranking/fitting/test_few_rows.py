@@ -64,7 +64,7 @@ def test_every_preparation_pipeline_and_forest_predicts_the_same(task):
         assert_same([member(replace(simple, columns=columns))], task)
     for entry in entries:
         if re.search(
-            "additive-rich|quadratic|smooth-single|xgboost-shallow|forest-cal|extra-trees|laplace|-log$",
+            "additive-rich|quadratic|smooth-single|xgboost-shallow|forest-cal|extra-trees|laplace|log-scale",
             entry.name,
         ):
             assert_same([member(entry)], task)
@@ -75,7 +75,7 @@ def test_so_does_a_table_of_one_kind_of_column(column):
     entries = [
         e
         for e in configurations("regression")
-        if e.name in ("ridge-tuned", "additive-rich", "laplace-ridge")
+        if e.name in ("ridge-tuned", "additive-rich", "laplace-on-derived")
     ]
     assert_same([member(entry) for entry in entries], columns=[column])
 

@@ -16,7 +16,7 @@ from ranking.fitting.settings import FitSettings
 from ranking.tables import ReadOptions
 from tests.ranking.fitting.fits import Expectations, customers, entries, fit, output, read
 
-RATIOS, PAIRS = "lightgbm-arithmetic", "lightgbm-pairs"
+RATIOS, PAIRS = "lightgbm-on-ratios", "lightgbm-on-pairs"
 
 
 def record_of(errors, seconds=None, dropped=()):
@@ -119,7 +119,7 @@ def test_a_derived_column_is_named_in_the_tables_terms_and_the_code_derives_it_t
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.lognormal(size=(400, 3)), columns=["price", "area", "age"])
     frame["y"] = np.sin(2 * np.log(frame.price / frame.area))
-    outcome = fit(frame, "y", None, ["ridge-tuned", "lightgbm-engineered-smooth"])
+    outcome = fit(frame, "y", None, ["ridge-tuned", "lightgbm-on-derived-smooth"])
     (note,) = outcome.predictor.report.notes
     assert "gained most from: price ÷ area" in note or "gained most from: area ÷ price" in note
     exec(outcome.predictor.code, names := {"frame": frame})
