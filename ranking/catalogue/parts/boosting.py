@@ -25,7 +25,7 @@ def _with_empty_row(X: Any, y: Any, weights: Any) -> tuple[Any, ...]:
     return np.vstack([X, gaps]), np.append(y, y[0]), np.append(weights, 0)
 
 
-def _linear_start(X: Any, y: Any, weights: Any, classes: int) -> np.ndarray:
+def _linear_start(classes: int, X: Any, y: Any, weights: Any) -> np.ndarray:
     """The intercept, and the slopes on the last columns, of a linear model of the raw score."""
     scores = np.nan_to_num(np.asarray(X, float)[:, -(min(classes, 10) if classes > 2 else 1) :])
     weights = np.ones(len(y)) if weights is None else weights / np.mean(weights)
@@ -124,7 +124,7 @@ class Boosting(EarlyStopping):
             return lightgbm.Dataset(np.asarray(X), y, weight=weights, params=settings, **more)
 
         if self.from_scores:
-            self.start_ = _linear_start(*train, classes)
+            self.start_ = _linear_start(classes, *train)
         if self.extra_trees:
             train = _with_empty_row(*train)
         booster = lightgbm.Booster(settings, learned := data(*train))
@@ -154,7 +154,7 @@ class Boosting(EarlyStopping):
         return weights * step * ((errors < 0) - self.loss_parameter), weights
 
     def _output(self, X: Any) -> Any:
-        how = {"raw_score": self.from_scores, "num_threads": self.n_jobs}
+        how: dict[str, Any] = {"raw_score": self.from_scores, "num_threads": self.n_jobs}
         output: Any = self.booster_.predict(np.asarray(X), 0, self.rounds_, **how)
         if not self.from_scores:
             return output
