@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+KEY_FACTOR = np.uint64(1_000_003)
+
 
 class ColumnArrays:
     """Numbers, levels and texts, each by its column's name."""
@@ -21,8 +23,10 @@ class ColumnArrays:
         keys: Any = np.uint64(0)
         for name in names:
             if name not in self._hashes:
-                self._hashes[name] = self._hashed(name)
-            keys = keys * np.uint64(1_000_003) + self._hashes[name]
+                is_number = name in self.numbers
+                column = self.numbers[name] if is_number else self.levels[name]
+                self._hashes[name] = (hash_numbers if is_number else hash_levels)(column)
+            keys = keys * KEY_FACTOR + self._hashes[name]
         return keys
 
     def repeating(self, names: Iterable[str]) -> list[str]:
@@ -30,12 +34,15 @@ class ColumnArrays:
         columns = ((name, self.keys([name])) for name in names)
         return [name for name, keys in columns if 1 < len(pd.unique(keys)) <= len(keys) / 2]
 
-    def _hashed(self, name: str) -> np.ndarray:
-        if name in self.numbers:  # zero has two bit patterns, and a gap has many
-            values = self.numbers[name]
-            return pd.util.hash_array(np.where(np.isnan(values), np.inf, values + 0.0))
-        codes, levels = pd.factorize(self.levels[name])
-        return pd.util.hash_array(np.array([*levels, ""], object), categorize=False)[codes]
+
+def hash_numbers(values: np.ndarray) -> np.ndarray:
+    """Zero has two bit patterns, and a gap has many, so each is first made one."""
+    return pd.util.hash_array(np.where(np.isnan(values), np.inf, values + 0.0))
+
+
+def hash_levels(values: Any) -> np.ndarray:
+    codes, levels = pd.factorize(values)
+    return pd.util.hash_array(np.array([*levels, ""], object), categorize=False)[codes]
 
 
 def places_in(known: np.ndarray, keys: np.ndarray) -> np.ndarray:

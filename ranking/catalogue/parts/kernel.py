@@ -26,13 +26,12 @@ def _batches(rows: np.ndarray) -> list[np.ndarray]:
     return np.split(rows, range(_BATCH, len(rows), _BATCH))
 
 
-def _evened(values: np.ndarray, knots: np.ndarray) -> np.ndarray:
+def _heights(knots: np.ndarray) -> np.ndarray:
     """Half the rank and half the value, which tames outliers and still keeps distances."""
-    distinct, places = np.unique(knots, return_inverse=True)
-    ranks = np.bincount(places, _RANKS) / np.bincount(places)
+    places = np.unique(knots, return_inverse=True)[1]
+    ranks = (np.bincount(places, _RANKS) / np.bincount(places))[places]
     low, high = knots[[1, -2]] if knots[1] < knots[-2] else knots[[0, -1]]
-    linear = ((distinct - low) / (high - low or 1)).clip(-0.5, 1.5)
-    return np.where(np.isnan(values), np.nan, np.interp(values, distinct, (ranks + linear) / 2))
+    return (ranks + ((knots - low) / (high - low or 1)).clip(-0.5, 1.5)) / 2
 
 
 class LaplaceRidge(BaseEstimator):
@@ -89,13 +88,14 @@ class LaplaceRidge(BaseEstimator):
         self.columns_ = np.argsort(-gains, kind="stable")[:_MOST_COLUMNS]
         known = pd.DataFrame(X[:, self.columns_], dtype=float)
         self.knots_ = known.quantile(_RANKS).fillna(0).to_numpy().T.copy()
+        self.heights_ = np.array(list(map(_heights, self.knots_)))
         evened, importance = pd.DataFrame(self._evened(X)), gains[self.columns_] ** 0.35
         self.origins_ = evened.mean().fillna(0).to_numpy()
         spreads = evened.std().fillna(0).to_numpy().clip(0.1)
         self.units_ = importance / np.linalg.norm(importance) / spreads / _WIDTH
 
     def _evened(self, X: np.ndarray) -> np.ndarray:
-        return np.column_stack(list(map(_evened, X[:, self.columns_].T, self.knots_)))
+        return np.array(list(map(np.interp, X[:, self.columns_].T, self.knots_, self.heights_))).T
 
     def _points(self, X: np.ndarray) -> np.ndarray:
         return np.nan_to_num((self._evened(X) - self.origins_) * self.units_)

@@ -39,7 +39,7 @@ def ridge_weights(design: Any, targets: Any, used: Any, penalties: Any) -> np.nd
     return weights
 
 
-def _terms(column: Any) -> Any:
+def terms_of(column: Any) -> Any:
     codes, texts = pd.factorize(column)
     texts = [*texts, ""]
     shared = {"n_features": _TERMS // 2, "alternate_sign": False, "norm": None, "binary": True}
@@ -60,11 +60,11 @@ class LinearScores(BaseEstimator):
         self.knots_ = knots.to_numpy(float).T
         self.levels_ = json.dumps([*arrays.levels, *arrays.repeating(arrays.numbers)])
         self.keys_ = [np.unique(arrays.keys([name])) for name in json.loads(self.levels_)]
-        terms = [_terms(column) for column in arrays.texts.values()]
+        terms = [terms_of(column) for column in arrays.texts.values()]
         counts = [np.bincount(each.indices, minlength=_TERMS) for each in terms]
         self.terms_ = [np.flatnonzero(each > 1).astype(np.int32) for each in counts]
         self.rarity_ = [np.log1p(rows / each[each > 1]).astype(np.float32) for each in counts]
-        design, centred = self._design(arrays, terms), outputs - outputs.mean(axis=0)
+        design, centred = self._design(arrays, terms, np.float32), outputs - outputs.mean(axis=0)
 
         def weights(trains: list[Any], penalties: Any) -> np.ndarray:
             used = np.column_stack([np.bincount(train, minlength=rows) for train in trains])
@@ -88,9 +88,11 @@ class LinearScores(BaseEstimator):
         return scores
 
     def transform(self, arrays: ColumnArrays) -> np.ndarray:
-        return self._design(arrays, list(map(_terms, arrays.texts.values()))) @ self.weights_
+        """In double precision, so that rounding never moves a row across a tree's threshold."""
+        terms = list(map(terms_of, arrays.texts.values()))
+        return self._design(arrays, terms, float) @ self.weights_
 
-    def _design(self, arrays: ColumnArrays, terms: list[Any]) -> Any:
+    def _design(self, arrays: ColumnArrays, terms: list[Any], dtype: Any) -> Any:
         rows = len(next(iter({**arrays.numbers, **arrays.levels, **arrays.texts}.values())))
         places, values, width = [np.zeros(rows, int)], [np.full(rows, 10.0)], 1  # an intercept
         for column, knots in zip(arrays.numbers.values(), self.knots_, strict=True):
@@ -104,9 +106,9 @@ class LinearScores(BaseEstimator):
             places.append(width + places_in(keys, arrays.keys([name])))
             values.append(np.full(rows, 0.5 if name in arrays.numbers else 2.0))
             width += len(keys) + 1
-        cells = (np.array(values, np.float32).T.ravel(), np.array(places).T.ravel())
+        cells = (np.array(values, dtype).T.ravel(), np.array(places).T.ravel())
         blocks = [sparse.csr_array((*cells, np.arange(rows + 1) * len(places)), (rows, width))]
         for each, kept, rarity in zip(terms, self.terms_, self.rarity_, strict=True):
-            weighed = sparse.csr_array(each[:, kept], dtype=np.float32) * rarity
+            weighed = sparse.csr_array(each[:, kept], dtype=dtype) * rarity
             blocks.append(weighed * (1.5 / np.sqrt(1e-9 + weighed.power(2).sum(axis=1)))[:, None])
-        return sparse.hstack(blocks, "csr", np.float32) if terms else blocks[0]
+        return sparse.hstack(blocks, "csr", dtype) if terms else blocks[0]

@@ -34,6 +34,7 @@ class EngineeredColumns(RichColumns):
             origin, unit = log_scale(y := np.asarray(y, float))
             y = np.log1p((y - origin) / unit)
         blocks, arrays = [super().fit_transform(X, y).to_numpy()], self._arrays(X)
+        self.numbers_ = len(self._numbers(X.iloc[:0]))  # how many of the columns come first as such
         y, outputs = target_columns(y)
         folds, names = inner_folds(X.index, y, 5), json.loads(self.names_)
         self.derived_ = self._best(blocks[0], arrays, outputs, folds) if self.kinds else []
@@ -48,11 +49,9 @@ class EngineeredColumns(RichColumns):
         return pd.DataFrame(np.hstack(blocks, dtype=np.float32), X.index, copy=False)
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
-        blocks = [super().transform(X), *self.added(self._arrays(X))]
+        arrays, added = self._arrays(X), (*self.derived_, *self.scores_)
+        blocks = [super().transform(X), *(each.transform(arrays) for each in added)]
         return pd.DataFrame(np.hstack(blocks, dtype=np.float32), X.index, copy=False)
-
-    def added(self, arrays: ColumnArrays) -> list[np.ndarray]:
-        return [each.transform(arrays) for each in (*self.derived_, *self.scores_)]
 
     def _arrays(self, X: pd.DataFrame) -> ColumnArrays:
         def of_kind(kind: str) -> dict[str, Any]:

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from ranking.catalogue.parts.column_arrays import ColumnArrays
 from ranking.catalogue.parts.features import plain_columns
 from ranking.catalogue.parts.plain import PlainColumns
 from ranking.catalogue.parts.rich import Levels, RichColumns, Words
 from ranking.catalogue.parts.views import EngineeredColumns
 from ranking.fitting.few_rows.transformers import array_function
+from ranking.fitting.few_rows.views import ViewInputs, added_columns
 
 
 class UnpackedRows:
@@ -33,7 +33,6 @@ class UnpackedRows:
         self.levels, self.texts = of_kind("level"), of_kind("text")
         self.numbers = self.matrix([*of_kind("number").values()]).clip(-1e30, 1e30)
         self._dates = [_date_parts(frame[name].to_numpy()) for name in of_kind("date")]
-        self._arrays: ColumnArrays | None = None
 
     def matrix(self, columns: list[Any]) -> np.ndarray:
         return np.array(columns, float).reshape(len(columns), len(self.frame)).T
@@ -44,17 +43,9 @@ class UnpackedRows:
         parts = [part for date in self._dates for part in date]
         return np.hstack([self.numbers, self.matrix([*parts, *gaps])])
 
-    def arrays(self, names: list[str]) -> ColumnArrays:
-        """`names` begin with those of the rich numbers, which are the same for every encoder."""
-        if self._arrays is None:
-            levels, texts = (
-                {name: np.array(column, object) for name, column in columns.items()}
-                for columns in (self.levels, self.texts)
-            )
-            self._arrays = ColumnArrays(
-                dict(zip(names, self.rich_numbers.T, strict=False)), levels, texts
-            )
-        return self._arrays
+    @cached_property
+    def view_inputs(self) -> ViewInputs:
+        return ViewInputs(self.rich_numbers, self.levels, self.texts)
 
     @cached_property
     def plain_numbers(self) -> np.ndarray:
@@ -100,9 +91,9 @@ def _rich(encoder: RichColumns) -> Callable[[UnpackedRows], np.ndarray]:
 
 
 def _engineered(encoder: EngineeredColumns) -> Callable[[UnpackedRows], np.ndarray]:
-    rich, names = _rich(encoder), json.loads(encoder.names_)
+    rich, added = _rich(encoder), added_columns(encoder)
     return lambda rows: np.hstack(
-        [rich(rows), *encoder.added(rows.arrays(names))], dtype=np.float32
+        [rich(rows), *(block(rows.view_inputs) for block in added)], dtype=np.float32
     )
 
 

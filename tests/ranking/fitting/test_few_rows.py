@@ -15,9 +15,12 @@ from sklearn.preprocessing import StandardScaler
 from ranking.catalogue import configurations
 from ranking.catalogue.calls import build
 from ranking.catalogue.columns import VIEWS, Columns
+from ranking.catalogue.parts.features import column_kind
 from ranking.catalogue.parts.rich import RichColumns
+from ranking.catalogue.parts.views import EngineeredColumns
 from ranking.fitting.blend import BlendedClassifier, BlendedRegressor, Member
 from ranking.fitting.few_rows import for_few_rows
+from ranking.fitting.few_rows.encoders import UnpackedRows, encoder_function
 from ranking.tables import ReadOptions, read_new_rows, read_table
 
 
@@ -100,3 +103,19 @@ def test_one_row_of_numbers_is_read_and_warned_of_as_any_other(cell):
     (quick, quick_warnings), (whole, warnings) = read(), read(keep=())
     pd.testing.assert_frame_equal(quick, whole)
     assert quick_warnings == warnings and list(whole) == ["a", "b"]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "columns", [slice(None), ["shop", "plan"], ["amount", "count"], ["remark"]]
+)
+@pytest.mark.parametrize("classes", [1, 3])
+def test_every_derived_column_and_linear_score_is_the_same(columns, classes):
+    train, new = (typed_frame(*each).loc[:, columns] for each in ((300, 0), (30, 1)))
+    y = np.arange(300) % classes if classes > 1 else np.sin(np.arange(300))
+    encoder = EngineeredColumns(("arithmetic", "groups", "pairs"), 500, linear=True).fit(train, y)
+    encode, kinds = encoder_function(encoder)[0], {n: column_kind(c) for n, c in train.items()}
+    for rows in (new, train[:30], new[:1]):
+        np.testing.assert_allclose(
+            encode(UnpackedRows(rows, kinds)), encoder.transform(rows), 1e-6, 1e-5
+        )
