@@ -61,6 +61,7 @@ CLASSIFIERS = (
         Columns.UNTOUCHED,
         ("boosting-shallow", "boosting-deep"),
         fast_to_predict=True,
+        max_classes=100,
     ),
     Configuration(
         "xgboost-deep",

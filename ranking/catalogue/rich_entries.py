@@ -32,7 +32,7 @@ def _additive(family: str, library: str, model: Call) -> Configuration:
         "additive-rich",
         family,
         library,
-        "One smooth curve for each column, with levels, dates and text as numbers.",
+        "One smooth curve for each column, with categories, dates and text as numbers.",
         pipeline.make_pipeline(fill, pipeline.make_union(curves, lines), model),
         Columns.RICH,
         ("additive-rich",),
@@ -70,7 +70,7 @@ def _for_either_task(lightgbm: Name, catboost: Name) -> tuple[Configuration, ...
     return (
         *_boosted(
             "lightgbm-averaged",
-            "The mean of five LightGBMs, each stopped early, on levels, dates and text too.",
+            "The mean of five LightGBMs, each stopped early, on categories, dates and text too.",
             lightgbm(num_leaves=31),
         ),
         *_boosted(
@@ -87,7 +87,7 @@ def _for_either_task(lightgbm: Name, catboost: Name) -> tuple[Configuration, ...
         ),
         *_boosted(
             "catboost-averaged",
-            "The mean of five CatBoosts, each stopped early, on levels, dates and text too.",
+            "The mean of five CatBoosts, each stopped early, on categories, dates and text too.",
             catboost(depth=6),
             max_classes=2,  # with more, it costs ten times what LightGBM does
             losses=(),

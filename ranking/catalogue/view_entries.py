@@ -51,7 +51,7 @@ def _for_either_task(
         ),
         _boosted(
             "lightgbm-from-linear",
-            "Small trees that correct a ridge model of all levels, curves, words and letters.",
+            "Small trees that correct a ridge model of all categories, curves, words and letters.",
             Columns.LINEAR,
             lightgbm(from_scores=True, **SMOOTH),
         ),
@@ -63,13 +63,13 @@ def _for_either_task(
         ),
         _boosted(
             "lightgbm-on-group-means",
-            "LightGBM with each number's mean within a level, and its distance from that mean.",
+            "LightGBM with each number's mean within a category, and its distance from it.",
             Columns.GROUPS,
             lightgbm(),
         ),
         _boosted(
             "lightgbm-on-pairs",
-            "LightGBM with the target's mean for pairs of columns, and for numbers as levels.",
+            "LightGBM with the target's mean for pairs of columns, and for numbers as categories.",
             Columns.PAIRS,
             lightgbm(),
         ),
