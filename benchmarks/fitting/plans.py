@@ -39,8 +39,8 @@ def learned_against_fixed(drawn: Cases) -> Iterator[str]:
     """Every plan is compared at the time that the product's plan takes at the default price."""
     blends, tables = load_blends().blends, {table.name: table for table in load_pack().tables}
     is_working = np.array([tables[each.table].protocol == HOLDOUT for each in blends])
-    reported = {case.group for case in drawn["working"]}
-    scored = [n for n, each in enumerate(blends) if is_working[n] and each.group in reported]
+    reported = {case.name for case in drawn["working"]}
+    scored = [n for n, each in enumerate(blends) if each.table.removesuffix("_sample") in reported]
     profiles = [tables[each.table].profile for each in blends]
     traits = np.array([each.known.traits for each in blends], float)
     features = features_of(profiles, metric_for(Task.REGRESSION, "rmse"))
