@@ -73,7 +73,8 @@ def _derived(derived: list[Any], places: dict[str, int], columns: int) -> Added:
     sums = [each for each in derived if isinstance(each, Arithmetic)]
     means = [each for each in derived if not isinstance(each, Arithmetic)]
     width = max((each.means_[0].size for each in means), default=1)
-    tables, numbers, order = [], [], []
+    tables: list[tuple[list[int], Any, Any]] = []
+    numbers, order = [], []
     for each in derived:
         if isinstance(each, Arithmetic):
             order.append("+-*/".index(each.sign) * len(sums) + sums.index(each))
