@@ -56,13 +56,14 @@ app.conf.update(
 @shared_task(name=TASK_NAME)
 def run_job(job_id: int) -> None:
     close_old_connections()
-    execution.execute(job_id, NAME)
+    job = execution.execute(job_id, NAME)
+    if job and job.parent_id is None:  # a collection takes too long to follow each part of a fit
+        gc.collect()
     _give_memory_back()
 
 
 def _give_memory_back() -> None:
     """glibc keeps what a job has freed, which leaves an idle process as large as its last job."""
-    gc.collect()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
 

@@ -20,7 +20,6 @@ from autogrd_kb.jobs.queue import enqueue
 from ranking.fitting.budget import Budget
 from ranking.fitting.executor import Executor
 from ranking.fitting.member_task import MemberTask, SearchData
-from ranking.runner.fit_cache import fit_key
 from ranking.runner.out_of_fold import FoldFit
 from ranking.runner.sandbox import CallFailed
 from ranking.vocabulary.errors import InputError
@@ -91,7 +90,7 @@ class MemberJobs:
 def fit_member(attempt: Attempt, fitted: FittedModel) -> None:
     """Put a member's folds in the cache. If this fails, the fit's own worker tries the member."""
     task = MemberTask.from_json(attempt.job.payload["task"])
-    if fit_key(task.data_key, task.recipe) != task.key:
+    if not task.suits_this_machine:
         raise InputError("This worker's libraries differ from the fit's. Install the same release.")
     try:
         fits = _run(task, _search_data(attempt, fitted, task), attempt, fitted)

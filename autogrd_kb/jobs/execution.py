@@ -51,11 +51,13 @@ def claim(job_id: int, worker: str) -> Attempt | None:
     return Attempt(job) if job else None
 
 
-def execute(job_id: int, worker: str) -> None:
-    """Act on a message. One that is late, repeated or about a deleted job does nothing."""
-    if attempt := claim(job_id, worker):
-        with working_on(attempt.job.request_id, job_id), _heartbeat(attempt):
-            run(attempt)
+def execute(job_id: int, worker: str) -> Job | None:
+    """Act on a message. One that is late, repeated or about a deleted job runs no job."""
+    if (attempt := claim(job_id, worker)) is None:
+        return None
+    with working_on(attempt.job.request_id, job_id), _heartbeat(attempt):
+        run(attempt)
+    return attempt.job
 
 
 def run(attempt: Attempt) -> None:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from benchmarks.speed.row import HEADER, Row
 from tests.harness.contributions import upload
 from tests.harness.processes import wait_until
 from tests.harness.server import Server
+from tests.harness.services import Postgres, Redis
 
 BUDGET = 3600
 
@@ -32,8 +33,7 @@ def compare(table: Path, target: str) -> Row:
 
 def _fit(table: Path, target: str, workers: int) -> tuple[float, Model]:
     """The seconds of the whole job, from reading the table to the stored model."""
-    with tempfile.TemporaryDirectory() as folder, closing(Server(folder)) as server:
-        _start(server, workers)
+    with _team_server(workers) as server:
         api, files = server.api(), {"file": (table.name, table.read_bytes())}
         fields = {"target": target, "visibility": "private"}  # which trains no ranking model
         dataset = api.post("datasets/", data=fields, files=files).raise_for_status().json()["id"]
@@ -44,6 +44,15 @@ def _fit(table: Path, target: str, workers: int) -> tuple[float, Model]:
     started, finished = (datetime.fromisoformat(done[f"{x}_at"]) for x in ("started", "finished"))
     model = [(t["algorithm"], t["status"], t["weight"]) for t in fit["report"]["leaderboard"]]
     return (finished - started).total_seconds(), model
+
+
+@contextmanager
+def _team_server(workers: int) -> Iterator[Server]:
+    with tempfile.TemporaryDirectory() as folder, Postgres() as postgres, Redis() as redis:
+        services = {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
+        with closing(Server(folder, **services)) as server:
+            _start(server, workers)
+            yield server
 
 
 def _start(server: Server, workers: int) -> None:

@@ -16,8 +16,9 @@ from ranking.fitting.executor import Executor
 from ranking.fitting.mixture import HeldOut, is_hopeless
 from ranking.fitting.objective import Objective
 from ranking.fitting.saved_metric import SavedMetric
+from ranking.fitting.trial import Candidate
 from ranking.runner.cross_fit import FoldData, FoldTask
-from ranking.runner.fit_cache import worth_keeping
+from ranking.runner.fit_cache import derived_key, fit_key, worth_keeping
 from ranking.runner.folds import Splitter
 from ranking.runner.out_of_fold import FoldFit
 from ranking.tables import Layout, Table
@@ -60,11 +61,11 @@ class SearchData:
         folds = FoldData(table, Splitter(**values["splitter"]), **values["weights"])
         return cls(folds, replace(objective, least=values["least"]))
 
-    def adds_nothing(self, fits: Sequence[FoldFit], blend: np.ndarray) -> bool:
+    def adds_nothing(self, fits: Sequence[FoldFit], blend: np.ndarray, luck: float = 1) -> bool:
         """Whether a search with this blend's predictions would drop a member after these folds."""
         output = np.concatenate([fit.output for fit in fits])
         held = HeldOut.of(self.folds, {"blend": blend}).take(slice(len(output)))
-        return is_hopeless(output, {"blend": 1.0}, held, self.objective)
+        return is_hopeless(output, {"blend": 1.0}, held, self.objective, luck)
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,17 @@ class MemberTask:
     blend_key: str | None  # and its blend's latest predictions. None: fit every fold regardless
     recipe: Recipe
     in_child: bool
+    skip: int = 0  # the first folds, which the search fits itself
+
+    @classmethod
+    def of(cls, candidate: Candidate, data_key: str, blend_key: str | None, skip: int = 0) -> Self:
+        key = _key(data_key, candidate.recipe, skip)
+        return cls(key, data_key, blend_key, candidate.recipe, candidate.needs_a_child, skip)
+
+    @property
+    def suits_this_machine(self) -> bool:
+        """The key depends on the libraries' versions."""
+        return self.key == _key(self.data_key, self.recipe, self.skip)
 
     def to_json(self) -> dict[str, Any]:
         """The recipe is text: its key depends on its keywords' order, which PostgreSQL changes."""
@@ -82,9 +94,10 @@ class MemberTask:
 
     @classmethod
     def from_json(cls, sent: Mapping[str, Any]) -> Self:
-        abilities = Abilities(**sent["abilities"])
-        recipe = replace(recipe_from_json(json.loads(sent["recipe"])), abilities=abilities)
-        return cls(sent["key"], sent["data_key"], sent["blend_key"], recipe, sent["in_child"])
+        fields = dict(sent)
+        abilities = Abilities(**fields.pop("abilities"))
+        recipe = recipe_from_json(json.loads(fields.pop("recipe")))
+        return cls(recipe=replace(recipe, abilities=abilities), **fields)
 
     def run(
         self,
@@ -95,11 +108,16 @@ class MemberTask:
         until: float = np.inf,
     ) -> list[FoldFit]:
         """The `known` folds and those after them, until they are enough. Raises `CallFailed`."""
-        fits = list(known)
-        tasks = [FoldTask(self.recipe, fold) for fold in data.splitter.order[len(known) :]]
+        fits, folds = list(known), data.splitter.order[self.skip + len(known) :]
+        tasks = [FoldTask(self.recipe, fold) for fold in folds]
         with closing(executor.run(data, tasks, until, self.in_child)) as made:
             for fit in made:
                 fits += () if fit.is_cut else worth_keeping(self.recipe, [fit])
                 if fit.is_cut or is_enough(fits):
                     break
         return fits
+
+
+def _key(data_key: str, recipe: Recipe, skip: int) -> str:
+    whole = fit_key(data_key, recipe)
+    return derived_key(whole, skip) if skip else whole

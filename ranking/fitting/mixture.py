@@ -142,13 +142,17 @@ def weigh(held: HeldOut, objective: Objective) -> tuple[dict[str, float], float]
 
 
 def is_hopeless(
-    output: np.ndarray, shares: Mapping[str, float], held: HeldOut, objective: Objective
+    output: np.ndarray,
+    shares: Mapping[str, float],
+    held: HeldOut,
+    objective: Objective,
+    luck: float = 1,
 ) -> bool:
     """Whether a newcomer with this `output` would not lower the blend's loss, even with luck."""
     blend, own = held.essence(held.mean(shares), objective), held.essence(output, objective)
     before = held.row_losses(blend, objective)
     gains = before - held.row_losses(blend + _TRIAL_SHARE * (own - blend), objective)
-    hope = gains.mean() + _DOUBT * gains.std() / np.sqrt(len(gains))
+    hope = gains.mean() + luck * _DOUBT * gains.std() / np.sqrt(len(gains))
     return bool(hope < _LEAST_GAIN * before.mean())
 
 

@@ -1,6 +1,6 @@
 """Try one candidate after another on the same folds, while that is likely to help."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -128,11 +128,11 @@ class Search:
     def _race(self, trial: SearchTrial, may_drop: bool, tasks: list[FoldTask]) -> Iterator[FoldFit]:
         """Fit fold after fold, until it is done, hopeless or out of time."""
         candidate, folds = trial.candidate, len(self.data.splitter.folds)
-        in_child = candidate.needs_a_child
-        self.executor.load(self.data, candidate.recipe, self.schedule.deadline, in_child)
+        recipe, in_child = candidate.recipe, candidate.needs_a_child
+        self.executor.load(self.data, recipe, self.schedule.deadline, in_child)
         is_first, start = not self.finished, self.budget.spent - trial.elapsed
         deadline = self.schedule.deadline_for(candidate)
-        with closing(self.executor.run(self.data, tasks, deadline, in_child)) as fits:
+        with closing(self._fit_folds(trial, tasks, deadline)) as fits:
             for fit in fits:
                 if fit.is_cut and (trial.fits or not is_first):
                     raise out_of_time()
@@ -141,6 +141,11 @@ class Search:
                 if not self.schedule.can_go_on(trial, folds, deadline, is_first):
                     raise out_of_time()
                 yield trial.fits[-1]
+
+    def _fit_folds(
+        self, trial: SearchTrial, tasks: list[FoldTask], until: float
+    ) -> Generator[FoldFit, None, None]:
+        return self.executor.run(self.data, tasks, until, trial.candidate.needs_a_child)
 
     def _add(self, trial: SearchTrial, fit: FoldFit, may_drop: bool) -> None:
         trial.fits.append(fit)

@@ -97,8 +97,8 @@ def frame():
     return frame.assign(tenure=frame.spend + np.random.default_rng(0).normal(0, 0.01, 600))
 
 
-def search(frame, make_search=Search, cache=None, budget=None):
-    known, budget = PriorKnowledge(None, members=MEMBERS), budget or Budget(60, 1, int)
+def search(frame, make_search=Search, cache=None, budget=None, members=MEMBERS):
+    known, budget = PriorKnowledge(None, members=members), budget or Budget(60, 1, int)
 
     def without_leads(*arguments):
         made = make_search(*arguments)
@@ -131,6 +131,19 @@ def test_a_helper_changes_nothing_in_the_model(frame, alone, monkeypatch, slow, 
     assert "dropped" in {row.status for row in entries(alone).values()}
     if not is_lost:  # it finishes a useful member, and gives up a hopeless one
         assert helper.folds[0] == 5 > min(helper.folds)
+
+
+@pytest.mark.parametrize("is_lost", [False, True])
+def test_a_helper_with_no_member_to_fit_takes_the_last_folds(frame, monkeypatch, is_lost):
+    monkeypatch.setattr("ranking.fitting.shared_search.LEAST_SECONDS", 0)
+    helper, members = OneHelper(cache := Memory(()), 2, is_lost), ("lightgbm-single",)
+    sharing = partial(SharedSearch, journal=Memory(None), helpers=helper)
+    alone, fitted, real = search(frame, members=members), [], FoldData.fit
+    monkeypatch.setattr(FoldData, "fit", lambda *given: fitted.append(given[1]) or real(*given))
+    shared = search(frame, sharing, cache, members=members)
+    assert helper.folds == ([] if is_lost else [2])
+    assert [task.fold for task in fitted] == [0, 1, 2, 3, 4]
+    assert np.array_equal(output(shared, frame), output(alone, frame))
 
 
 def test_members_that_take_no_time_are_not_handed_out(frame):
