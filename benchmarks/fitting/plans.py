@@ -10,11 +10,12 @@ from functools import cache
 import numpy as np
 
 from benchmarks.fitting.targets import Cases
-from benchmarks.quality.holdout import LOSSES, mean_ratio
+from benchmarks.quality.holdout import mean_ratio
 from benchmarks.quality.sources import header, line
 from ranking.fitting.blend_prior import BlendPrior, KnownBlend
 from ranking.fitting.plan import PRICE
 from ranking.fitting.record_table import USUAL, RecordTable
+from ranking.profiles.vocabulary import PROBES
 from ranking.rankers.features import features_of
 from ranking.rankers.rules.learning import learn_meta_rules
 from ranking.starter.blends import PackBlend, load_blends
@@ -44,9 +45,6 @@ def learned_against_fixed(drawn: Cases) -> Iterator[str]:
     profiles = [tables[each.table].profile for each in blends]
     traits = np.array([each.known.traits for each in blends], float)
     features = features_of(profiles, metric_for(Task.REGRESSION, "rmse"))
-    probes = np.vstack(
-        [features_of([p], metric_for(p.task, LOSSES[p.task])).probes for p in profiles]
-    )
 
     def rules(known: np.ndarray) -> np.ndarray:
         ranks = contests([each.known.record for each in blends]).values()
@@ -54,11 +52,11 @@ def learned_against_fixed(drawn: Cases) -> Iterator[str]:
         return np.hstack([traits, *(each.transform(features.statistics) for each in learned)])
 
     plans: dict[str, Describe] = {
-        "Nine traits, as in `fit`": lambda _: traits,
+        "Statistics and probes, as in `fit`": lambda _: traits,
         "Only the number of rows": lambda _: traits[:, :1],
-        "The traits and every probe": lambda _: np.hstack([traits, probes]),
-        "The traits and the embedding": lambda _: np.hstack([traits, features.embedding]),
-        "The traits and the meta-rules": rules,
+        "Only the statistics": lambda _: traits[:, : -len(PROBES)],
+        "As in `fit`, and the embedding": lambda _: np.hstack([traits, features.embedding]),
+        "As in `fit`, and the meta-rules": rules,
     }
     paths = {name: [_replay(blends, n, plan) for n in scored] for name, plan in plans.items()}
     fixed = [_fixed_order(blends, n, is_working) for n in scored]

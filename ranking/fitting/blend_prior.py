@@ -1,7 +1,7 @@
 """What each member is expected to add to a blend, and to cost, from what it did on other tables.
 
 Each known table is a scenario. It counts for more the more it resembles this table: in a few
-traits of its profile, and in how the members that have been tried here compare with each other.
+statistics, in how its probes compare, and in how the members that have been tried here compare.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,7 @@ import numpy as np
 from ranking.fitting.blend_record import BlendRecord
 from ranking.fitting.record_table import RecordTable
 from ranking.profiles.profile import Profile
-from ranking.rankers.features import best_gain
+from ranking.rankers.features import best_gain, loss_regrets
 
 Traits = tuple[float | None, ...]
 
@@ -30,8 +30,9 @@ _RELATIVES_WEIGHT = 3  # against all the other tables together
 
 
 def traits_of(profile: Profile) -> Traits:
-    measured = (*map(profile.statistic, _STATISTICS), best_gain(profile))
-    known = (None if each is None or np.isnan(each) else float(each) for each in measured)
+    statistics = map(profile.statistic, _STATISTICS)
+    measured = np.array([*statistics, best_gain(profile), *loss_regrets(profile)], float)
+    known = (None if np.isnan(each) else round(each, 5) for each in measured.tolist())
     return profile.rows, profile.features, profile.classes, *known
 
 

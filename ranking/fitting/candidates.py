@@ -50,14 +50,18 @@ def offered(
 
     def expected_seconds(each: Candidate) -> float:
         one = known.prospects and known.prospects.seconds(each.advised_as)
-        return _OVERHEAD_SECONDS + (whole_fits(each) * one if one else guessed_seconds(table))
+        return _OVERHEAD_SECONDS + (whole_fits(each) * one if one else _guessed_seconds(table))
 
-    seconds = {name: expected_seconds(each) for name, each in found.items()}
-    usual, costs = seconds.get(USUAL, guessed_seconds(table)), known.blends.costs()
+    found = {name: replace(each, seconds=expected_seconds(each)) for name, each in found.items()}
+    usual, costs = usual_seconds(found, table), known.blends.costs()
     for name, each in found.items():
         if each.recipe.columns in VIEWS and not each.is_teams:  # the ranking model has no times
-            seconds[name] = usual * costs.get(name, _COST_OF_A_VIEW)
-    return {name: replace(each, seconds=seconds[name]) for name, each in found.items()}
+            found[name] = replace(each, seconds=usual * costs.get(name, _COST_OF_A_VIEW))
+    return found
+
+
+def usual_seconds(candidates: Mapping[str, Candidate], table: Table) -> float:
+    return candidates[USUAL].seconds if USUAL in candidates else _guessed_seconds(table)
 
 
 def trained_on(
@@ -94,9 +98,9 @@ def last_resorts(task: Task, loss: Loss, signs: Mapping[int, int]) -> list[Candi
 
 def whole_fits(candidate: Candidate) -> int:
     """How many of the advice's fits its folds come to. Five boosters are one averaged fit."""
-    return 1 if candidate.advised_as != candidate.name else FOLDS - 1
+    return 1 if candidate.variant_of or candidate.advised_as != candidate.name else FOLDS - 1
 
 
-def guessed_seconds(table: Table) -> float:
+def _guessed_seconds(table: Table) -> float:
     trees = len(table.classes) if len(table.classes) > 2 else 1
     return _SECONDS_A_CELL * table.rows * table.features.shape[1] * trees

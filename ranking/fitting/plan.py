@@ -9,7 +9,7 @@ import numpy as np
 from ranking.advice.search_prior import SearchPrior
 from ranking.catalogue import configurations
 from ranking.fitting.blend_prior import BlendPrior
-from ranking.fitting.candidates import guessed_seconds, last_resorts, offered, whole_fits
+from ranking.fitting.candidates import last_resorts, offered, usual_seconds, whole_fits
 from ranking.fitting.loss import Loss
 from ranking.fitting.prior_knowledge import PriorKnowledge
 from ranking.fitting.record_table import USUAL
@@ -93,7 +93,7 @@ class Plan:
             if is_fixed
             else candidates,
             last_resorts(table.task, loss, signs),
-            every[USUAL].seconds if USUAL in every else guessed_seconds(table),
+            usual_seconds(every, table),
             _known_as([*members, *included, *own], candidates),
             bool(_known_as(members, candidates)),
             question.top,

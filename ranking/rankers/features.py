@@ -140,10 +140,19 @@ def _probe_regrets(profile: Profile, probes: Sequence[str], metric: Metric) -> l
 
 def best_gain(profile: Profile, probes: Iterable[str] = PROBES) -> float:
     """The share of the constant guess's loss that the best probe removed, or NaN."""
-    loss = "log_loss" if profile.task == Task.CLASSIFICATION else "rmse"
+    loss = _loss_of(profile)
     constant = profile.probe_score(CONSTANT_PROBE, loss)
     losses = [x for name in probes if (x := profile.probe_score(name, loss)) is not None]
     return max(1 - min(losses) / constant, -1) if constant and losses else np.nan
+
+
+def loss_regrets(profile: Profile) -> list[float]:
+    """Each probe's regret among them all, by log loss or RMSE."""
+    return _probe_regrets(profile, list(PROBES), metric_for(profile.task, _loss_of(profile)))
+
+
+def _loss_of(profile: Profile) -> str:
+    return "log_loss" if profile.task == Task.CLASSIFICATION else "rmse"
 
 
 def _statistics(profile: Profile, columns: FeatureNames) -> list[float]:

@@ -27,7 +27,8 @@ def _with_empty_row(X: Any, y: Any, weights: Any) -> tuple[Any, ...]:
 
 def _linear_start(classes: int, X: Any, y: Any, weights: Any) -> np.ndarray:
     """The intercept, and the slopes on the last columns, of a linear model of the raw score."""
-    scores = np.nan_to_num(np.asarray(X, float)[:, -(min(classes, 10) if classes > 2 else 1) :])
+    width = min(classes, 10) if classes > 2 else 1
+    scores = np.nan_to_num(np.asarray(X)[:, -width:].astype(float))
     weights = np.ones(len(y)) if weights is None else weights / np.mean(weights)
     if not classes:
         line = Ridge(1e-3).fit(scores, y, weights)

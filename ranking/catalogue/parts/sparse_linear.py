@@ -16,6 +16,8 @@ _PENALTIES = np.array([1.0, 5.0, 25.0, 125.0])
 _ITERATIONS = 30
 _TERMS = 2**17
 _WORDS, _LETTERS = 3000, 120  # the characters of a text whose words, and whose letters, count
+# What each kind of column is multiplied by. The larger it is, the less its weight is penalised.
+INTERCEPT, CURVE, LEVEL, NUMBER_AS_LEVEL, TEXT = 10.0, 2.0, 2.0, 0.5, 1.5
 
 
 def ridge_weights(design: Any, targets: Any, used: Any, penalties: Any) -> np.ndarray:
@@ -94,21 +96,21 @@ class LinearScores(BaseEstimator):
 
     def _design(self, arrays: ColumnArrays, terms: list[Any], dtype: Any) -> Any:
         rows = len(next(iter({**arrays.numbers, **arrays.levels, **arrays.texts}.values())))
-        places, values, width = [np.zeros(rows, int)], [np.full(rows, 10.0)], 1  # an intercept
+        places, values, width = [np.zeros(rows, int)], [np.full(rows, INTERCEPT)], 1
         for column, knots in zip(arrays.numbers.values(), self.knots_, strict=True):
             # A value is shared between the two knots that it lies between. A gap has its own place.
             position = np.interp(column, knots, np.arange(len(knots)))
             share, below = np.modf(np.where(np.isnan(position), len(knots), position))
             places += [width + below.astype(int), width + below.astype(int) + 1]
-            values += [2 - 2 * share, 2 * share]
+            values += [CURVE * (1 - share), CURVE * share]
             width += len(knots) + 2
         for name, keys in zip(json.loads(self.levels_), self.keys_, strict=True):
             places.append(width + places_in(keys, arrays.keys([name])))
-            values.append(np.full(rows, 0.5 if name in arrays.numbers else 2.0))
+            values.append(np.full(rows, NUMBER_AS_LEVEL if name in arrays.numbers else LEVEL))
             width += len(keys) + 1
         cells = (np.array(values, dtype).T.ravel(), np.array(places).T.ravel())
         blocks = [sparse.csr_array((*cells, np.arange(rows + 1) * len(places)), (rows, width))]
         for each, kept, rarity in zip(terms, self.terms_, self.rarity_, strict=True):
             weighed = sparse.csr_array(each[:, kept], dtype=dtype) * rarity
-            blocks.append(weighed * (1.5 / np.sqrt(1e-9 + weighed.power(2).sum(axis=1)))[:, None])
+            blocks.append(weighed * (TEXT / np.sqrt(1e-9 + weighed.power(2).sum(axis=1)))[:, None])
         return sparse.hstack(blocks, "csr", dtype) if terms else blocks[0]

@@ -10,7 +10,15 @@ import numpy as np
 from ranking.catalogue.parts.column_arrays import KEY_FACTOR, hash_levels, hash_numbers, places_in
 from ranking.catalogue.parts.derived_columns import Arithmetic, GroupMean
 from ranking.catalogue.parts.rich import Levels
-from ranking.catalogue.parts.sparse_linear import LinearScores, terms_of
+from ranking.catalogue.parts.sparse_linear import (
+    CURVE,
+    INTERCEPT,
+    LEVEL,
+    NUMBER_AS_LEVEL,
+    TEXT,
+    LinearScores,
+    terms_of,
+)
 from ranking.catalogue.parts.views import EngineeredColumns
 
 Added = Callable[["ViewInputs"], np.ndarray]
@@ -107,9 +115,9 @@ def _scores(
     sizes = [1, knots.size + 2 * len(knots), *(len(each) + 1 for each in model.keys_)]
     sizes += [len(each) for each in model.terms_]
     intercept, curves, *rest = np.split(model.weights_.astype(float), np.cumsum(sizes)[:-1])
-    curves, own = 2 * curves.reshape(len(knots), last + 3, width), np.arange(len(knots))
+    curves, own = CURVE * curves.reshape(len(knots), last + 3, width), np.arange(len(knots))
     tables = [
-        ([places[name]], keys, weights * (0.5 if name in numbers else 2))
+        ([places[name]], keys, weights * (NUMBER_AS_LEVEL if name in numbers else LEVEL))
         for name, keys, weights in zip(names, model.keys_, rest, strict=False)
     ]
     look_up, used = _Lookups(tables, columns, width), list(numbers.values())
@@ -122,7 +130,7 @@ def _scores(
             share = np.where(below < 0, 0, (values - knots[own, below]) / steps[own, below])
         below, share = np.where(np.isnan(values), last + 1, below.clip(0)), share[..., None]
         on_curves = (1 - share) * curves[own, below] + share * curves[own, below + 1]
-        scores = 10 * intercept + on_curves.sum(axis=1) + look_up(inputs).sum(axis=1)
+        scores = INTERCEPT * intercept + on_curves.sum(axis=1) + look_up(inputs).sum(axis=1)
         for terms, *known in zip(
             inputs.terms, model.terms_, model.rarity_, rest[len(names) :], strict=True
         ):
@@ -135,4 +143,4 @@ def _scores(
 def _of_text(terms: np.ndarray, kept: np.ndarray, rarity: np.ndarray, weights: np.ndarray) -> Any:
     places = places_in(kept, terms) if len(kept) else terms[:0]
     sizes = rarity[places := places[places < len(kept)]].astype(float)
-    return 1.5 * sizes @ weights[places] / np.sqrt(1e-9 + sizes @ sizes)
+    return TEXT * sizes @ weights[places] / np.sqrt(1e-9 + sizes @ sizes)
