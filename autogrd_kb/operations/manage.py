@@ -29,7 +29,9 @@ def main(argv: Sequence[str]) -> None:
             from autogrd_kb.operations.schema import get_ready_for_command  # it imports models
 
             get_ready_for_command(upgrade=argv[0] != "export")  # a backup keeps its release's form
-        execute_from_command_line(["autogrd manage", *argv])
+        # Django's checks import every view, which takes longer than most commands.
+        options = ["--skip-checks"] if is_ours else []
+        execute_from_command_line(["autogrd manage", *argv[:1], *options, *argv[1:]])
 
 
 @contextmanager

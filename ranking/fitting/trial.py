@@ -1,10 +1,13 @@
 """An algorithm that a search may try, and what came of trying it."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from ranking.catalogue.recipe import Recipe
-from ranking.runner.cross_fit import FoldData
 from ranking.runner.out_of_fold import FoldFit, OutOfFold
+
+if TYPE_CHECKING:
+    from ranking.runner.cross_fit import FoldData  # it imports scikit-learn
 
 RUNNING = "running"
 
@@ -55,7 +58,7 @@ class SearchTrial:
     def is_cut(self) -> bool:
         return any(fit.is_cut for fit in self.fits)
 
-    def is_flattered(self, data: FoldData) -> bool:
+    def is_flattered(self, data: "FoldData") -> bool:
         """A booster with one fold is scored at the round that those very rows chose."""
         return data.stops_on_held_rows(self.candidate.recipe) and len(self.fits) == 1
 

@@ -20,6 +20,12 @@ def test_team_mode_passes_the_deployment_checks(make_server, address):
     assert "no issues (0 silenced)" in done.stdout
 
 
+def test_djangos_checks_import_every_view_but_not_scikit_learn(make_server):
+    imports = make_server(start=False, PYTHONPROFILEIMPORTTIME="1").manage("check").stderr
+    assert "autogrd_kb.api.endpoints.fits" in imports
+    assert "sklearn" not in imports.split()
+
+
 @pytest.mark.parametrize("wrong", ["AUTOGRD_URL", "DATABASE_URL"])
 def test_a_malformed_address_is_named(make_server, wrong):
     done = make_server(start=False, **{wrong: "kb.example.org"}).manage("check", check=False)

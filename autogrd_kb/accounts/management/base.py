@@ -14,8 +14,6 @@ from ranking.vocabulary.errors import InputError
 
 
 class UseCaseCommand(BaseCommand):
-    requires_system_checks = ()  # they import every view, and take longer than most commands
-
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
             return super().execute(*args, **options)

@@ -7,7 +7,6 @@ from autogrd_kb.jobs import presence
 
 class Command(BaseCommand):
     help = "Fail unless a worker of this queue, or a sweeper, is alive on this machine."
-    requires_system_checks: list[str] = []  # too slow for a health check
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("duty", choices=presence.DUTIES)

@@ -9,7 +9,6 @@ from autogrd_kb.operations.sweeper import sweep_until
 
 class Command(BaseCommand):
     help = "Run the sweeper: it sends due jobs, requeues those of dead workers, and prunes."
-    requires_system_checks: list[str] = []  # they import every view, and with them the science
 
     def handle(self, *args: Any, **options: Any) -> None:
         stop = threading.Event()
