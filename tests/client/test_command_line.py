@@ -95,6 +95,7 @@ def test_a_profile_is_what_the_api_takes(run):
     assert "120 rows, 5 features" in run("profile", *TABLE).out
 
 
+@pytest.mark.slow
 def test_validate_scores_a_ranking_that_never_changes_as_perfect(run, tmp_path):
     index, results = ["name,file,task,target,group"], ["dataset,algorithm,family,metric,value"]
     for n, noise in enumerate(np.random.default_rng(0).random(6) / 20):

@@ -75,6 +75,7 @@ def test_installing_never_overwrites_a_gpu_build_of_xgboost():
     assert not [line for line in PROJECT["dependencies"] if "xgboost-cpu" in line]
 
 
+@pytest.mark.slow
 def test_what_runs_on_a_users_machine_imports_nothing_that_windows_lacks():
     script = """
 import builtins, importlib, pkgutil, autogrd, ranking

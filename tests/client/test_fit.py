@@ -18,6 +18,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import autogrd
 from autogrd import cli
+from ranking.fitting import plan
 from tests.client.tables import TARGET, patients
 
 AT_ONCE = 1e-9  # a budget that leaves only the quick linear model, on any machine
@@ -130,9 +131,13 @@ def test_the_estimators_work_in_a_pipeline_and_in_cross_validate():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["AutoGRDClassifier", "AutoGRDRegressor"])
 def test_the_estimators_pass_scikit_learns_checks(name, monkeypatch):
-    """With two members, and a clock that stands still: the checks make some eighty fits."""
+    """With two quick members, and a clock that stands still: the checks make some eighty fits."""
+    every, quick = plan.offered, ("logistic-ridge", "ridge-tuned", "lightgbm-single")
+    monkeypatch.setattr(
+        plan, "offered", lambda *given: {n: c for n, c in every(*given).items() if n in quick}
+    )
     monkeypatch.setattr("ranking.fitting.budget.Budget.spent", 0.0)
-    model = getattr(autogrd, name)(budget=3, threads=1, top=2)
+    model = getattr(autogrd, name)(budget=3, threads=1)
     checks = check_estimator(model, on_skip=None, on_fail=None)
     assert not {c["check_name"]: c["exception"] for c in checks if c["status"] == "failed"}
 

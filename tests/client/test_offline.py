@@ -55,6 +55,7 @@ def test_a_polars_frame_and_a_path_give_the_same_advice(advice, tmp_path):
         pd.testing.assert_frame_equal(autogrd.recommend(source, TARGET).table, advice.table)
 
 
+@pytest.mark.slow
 def test_verifying_measures_the_best_picks_as_scikit_learn_would(capsys):
     # A randomised model's score also depends on the order in which the classes are numbered.
     exact = {"families": ["logistic-regression"]}

@@ -181,6 +181,7 @@ CATBOOST = drawn(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "estimators",
     [SCIKIT_LEARN, XGBOOST, LIGHTGBM, CATBOOST],

@@ -74,6 +74,7 @@ def saved(frame, path, dice):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::UserWarning")
 def test_the_same_values_give_the_same_predictions(model, tmp_path):
     expected = model.predict(NEW)

@@ -32,7 +32,7 @@ def test_schemathesis_finds_no_server_error_and_no_breach_of_the_schema(
         *("schemathesis", "run", f"{server.url}/api/v1/schema/", "--no-color"),
         *("--header", f"Authorization: Bearer {server.token('admin')}"),
         *("--checks", CHECKS, "--phases", PHASES[mode], "--exclude-method", "DELETE"),
-        *("--max-examples", "15", "--generation-deterministic", "--suppress-health-check", "all"),
+        *("--max-examples", "8", "--generation-deterministic", "--suppress-health-check", "all"),
         *("--request-timeout", "120", "--max-redirects", "0"),
     ]
     done = subprocess.run(

@@ -8,7 +8,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.harness.contributions import table_csv
-from tests.harness.fixtures import MODES
 from tests.harness.processes import wait_until
 from tests.harness.rare_events import payments
 from tests.portal.chromium import PHONE, admin_page, new_page
@@ -87,11 +86,9 @@ def test_from_login_through_upload_advice_verify_and_submit_to_retract(page):
     expect(row).to_contain_text("Retracted admin: Scored on the training rows")
 
 
-@pytest.mark.parametrize("mode", MODES)
-def test_from_an_upload_to_downloaded_predictions(request, make_server, mode):
-    server = (
-        request.getfixturevalue("server") if mode == "embedded" else make_server(mode, **OPTIONS)
-    )
+@pytest.mark.team
+def test_from_an_upload_to_downloaded_predictions(make_server):
+    server = make_server("team", **OPTIONS)
     table = pd.read_csv(io.BytesIO(table_csv(1, rows=400)))
     table["label"] = table.a.gt(0).map({True: "yes", False: "no"})
     known, unseen = table[:300], table[300:]

@@ -62,6 +62,7 @@ def test_pages_are_sound_and_users_text_stays_text_with_the_starter_pack(admin):
     assert visited >= {"result", "compare", "trials", "group", "build", "import-record"}
 
 
+@pytest.mark.slow
 def test_a_private_dataset_shows_on_none_of_a_teammates_pages(owner, teammate, taught):
     secret = taught[0]
     owner.api.submit(secret, {"hush-net": 0.95}, family="svm", protocol="hush", tags=["hush"])
@@ -99,6 +100,7 @@ def test_a_private_dataset_shows_on_none_of_a_teammates_pages(owner, teammate, t
         assert teammate.get(page, dataset=secret).status_code == 404
 
 
+@pytest.mark.slow
 def test_the_number_of_queries_does_not_grow_with_the_rows(admin, owner, taught):
     first = taught[0]
     pages = ["/", "/activity/", "/datasets/", "/datasets/map/", "/results/", "/algorithms/"]

@@ -36,6 +36,7 @@ def test_the_leaderboard_fills_while_the_job_runs_and_it_can_be_cancelled(owner,
     assert "was not built" in owner.read(page)
 
 
+@pytest.mark.slow
 def test_the_score_is_that_of_a_holdout_if_one_is_chosen(owner):
     dataset = owner.api.add_table()
     run_jobs("profile")

@@ -136,6 +136,7 @@ def test_the_map_puts_a_twin_on_its_twin(owner):
     assert len(set(places.values())) == 3
 
 
+@pytest.mark.slow
 def test_an_admin_rolls_a_model_back_and_forward(admin, owner, taught):
     versions = TrainedModel.objects.filter(metric__name="accuracy")
     first = versions.get()

@@ -69,6 +69,7 @@ def test_a_dropped_file_is_evaluated_and_its_drift_shown(owner, teammate, page):
     assert teammate.get(moved).status_code == 404
 
 
+@pytest.mark.slow
 def test_a_model_is_refitted_on_a_dropped_file_until_its_dataset_is_corrected(owner):
     table = owner.api.add_table(visibility="private")
     run_jobs("profile")
@@ -88,6 +89,7 @@ def test_a_model_is_refitted_on_a_dropped_file_until_its_dataset_is_corrected(ow
     assert "Build a new model" in text_of(owner.post(f"{page}refit/", dataset=added.pk))
 
 
+@pytest.mark.slow
 def test_the_form_takes_the_options_of_pricing(owner):
     table = owner.api.add_table(target="amount")
     run_jobs("profile")

@@ -108,6 +108,7 @@ def files(db, settings, tmp_path):
     return lambda: [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
 
 
+@pytest.mark.slow
 def test_a_sound_archive_is_loaded_with_its_files(files):
     import_archive(ARCHIVE)
     assert not User.objects.filter(username="before").exists()

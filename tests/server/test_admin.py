@@ -27,6 +27,7 @@ def act(browser, model, action, ids, **fields):
     return browser.post(page(model, "changelist"), form, follow=True).content.decode()
 
 
+@pytest.mark.slow
 def test_every_record_can_be_listed_searched_and_opened(browser, owner, taught, table):
     owner.read(f"datasets/{table}/recommendation/")
     reverse("admin:index")  # the admin's modules load with the addresses

@@ -126,6 +126,7 @@ def test_a_recipe_that_cannot_be_kept_is_refused(owner, change, cause):
     assert owner.list("algorithms/", search="ours") == []
 
 
+@pytest.mark.slow
 def test_a_teammate_verifies_a_recipe_and_the_champion_is_the_version_scored(
     owner, teammate, table
 ):

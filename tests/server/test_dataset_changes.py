@@ -117,6 +117,7 @@ def graded_table():
     return frame.assign(grade=frame.index % 5).to_csv(index=False).encode()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stated", [{}, {"task": "classification"}])
 @pytest.mark.parametrize("quick_bytes", [10, 10**6], ids=["large", "small"])
 def test_a_whole_number_target_corrected_to_number_is_a_new_regression_dataset(

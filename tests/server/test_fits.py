@@ -107,6 +107,7 @@ def test_the_next_snapshot_starts_from_the_last_blend_unless_that_is_private(own
     assert owner.read(f"datasets/{following}/fit/")["members"] == []
 
 
+@pytest.mark.slow
 def test_a_fits_record_informs_its_relatives_most_and_other_tables_too_while_it_is_shared(
     owner, teammate, table
 ):
@@ -147,6 +148,7 @@ def test_a_recipe_is_planned_only_where_it_has_earned_a_place(owner, dataset):
     assert planned()["house-model"]["recipe"] == recipe
 
 
+@pytest.mark.slow
 def test_fit_and_verify_share_a_leaderboard_and_repeat_no_run(owner, table, monkeypatch, settings):
     monkeypatch.setattr("ranking.fitting.plan.Plan.next", only("lightgbm-single"))
     first = build(owner, table, budget=3600)

@@ -46,6 +46,7 @@ def test_a_correction_keeps_what_rebuilding_needs(owner, dataset):
     assert (best["value"], best["seed"], best["raw_columns"]) == (0.9, 42, True)
 
 
+@pytest.mark.slow
 def test_an_old_archive_gets_back_the_shares_that_are_certain(db, tmp_path):
     cases = [  # the task, the protocol, what is stored, and what is right
         ("classification", "", '{"a":1,"max_samples":1}', '{"a":1,"max_samples":1.0}'),

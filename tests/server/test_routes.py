@@ -213,6 +213,7 @@ def test_each_route_lets_through_whom_it_should_and_keeps_what_is_private(space,
     assert faults == []
 
 
+@pytest.mark.slow
 def test_the_admin_site_is_for_admins(people):
     client = APIClient()
     pages = [

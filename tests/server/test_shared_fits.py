@@ -79,6 +79,7 @@ def test_members_count_against_no_limit_let_others_go_first_and_end_with_their_f
     assert not (Job.objects.filter(kind="member").exists() or CachedFit.objects.exists())
 
 
+@pytest.mark.slow
 def test_two_long_fits_take_turns_on_one_worker(owner, teammate, table, fitted, monkeypatch):
     monkeypatch.setattr("autogrd_kb.fits.journal.TURN_SECONDS", 0)
     after_each_hand_out(monkeypatch, lambda: pytest.fail("There is no worker to spare."))

@@ -57,6 +57,7 @@ def any_result(luck, dataset):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_standings_and_flags_equal_a_full_recomputation(seed, owner, dataset, monkeypatch):
     for module in (standings, derived):  # so that a few trials are a long sweep

@@ -66,6 +66,7 @@ def test_once_left_out_it_stays_out_but_the_teams_results_stay(owner, admin, tab
     assert Job.objects.filter(kind="train", state="queued").count() == 2
 
 
+@pytest.mark.slow
 def test_a_newer_pack_replaces_the_older_and_retrains_with_the_teams_results(owner, tables):
     starter.load_starter()
     kept = expect(owner.post("evaluations/", result(tables[0].name)), 201)

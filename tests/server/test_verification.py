@@ -58,6 +58,7 @@ def test_the_top_picks_are_run_and_their_scores_join_the_advice(owner, teammate,
     assert Job.objects.filter(kind="train", state="queued").exists()
 
 
+@pytest.mark.slow
 def test_what_has_been_run_is_not_run_again(owner, table, catalogue, runs):
     assert verify(owner, table, algorithms=catalogue[:1]) == verify(
         owner, table, algorithms=catalogue[:1]

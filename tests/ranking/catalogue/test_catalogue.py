@@ -18,6 +18,7 @@ NETWORKS = {"mlp-small", "mlp-deep"}
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("task", "name"), ENTRIES)
 def test_every_entry_learns_an_awkward_frame_and_its_code_is_the_same_model(task, name):
     entry, frame = find_configuration(name, task), awkward_frame(task)

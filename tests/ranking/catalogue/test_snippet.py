@@ -31,6 +31,7 @@ def run(source, **names):
     return pasted
 
 
+@pytest.mark.slow
 def test_it_runs_on_the_path_given_and_saves_a_model_that_another_process_loads(tmp_path):
     (tmp_path / "data").mkdir()
     gappy = FRAME.assign(y=[None, *FRAME["y"][1:]], day=["31.01.2024", "01.02.2024"] * 20)

@@ -59,6 +59,7 @@ def test_a_small_move_of_an_important_column_comes_before_a_large_one_of_noise(s
     assert found["size"].tenure == pytest.approx(0.16, abs=0.04)  # 2Φ(0.2) - 1
 
 
+@pytest.mark.slow
 def test_rows_like_the_training_rows_are_seldom_flagged_at_any_number():
     types = {"town": "categorical", "review": "text"}
     fitted = model(mixed(200, 0), "y", "rmse", QUICK, column_types=types)

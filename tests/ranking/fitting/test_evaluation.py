@@ -38,6 +38,7 @@ def test_the_promise_fails_only_where_the_model_is_clearly_worse(saved_spend):
     assert loaded.evaluate(NEW, metric="mae").holds is None
 
 
+@pytest.mark.slow
 def test_the_interval_is_as_wide_as_the_standard_error_says(saved_spend):
     loaded = autogrd.load(saved_spend)
     for rows in (NEW, pd.concat([NEW] * 25)):
@@ -156,6 +157,7 @@ def test_models_are_compared_whichever_class_each_calls_positive(saved_churn):
     )
 
 
+@pytest.mark.slow
 def test_a_holdout_gives_the_score_and_changes_nothing_else(tmp_path):
     frame, asked = customers(150).drop(columns="left"), {"top": 1, "budget": 600, "progress": False}
     harder = NEW.assign(spend=NEW.spend + 3)

@@ -89,6 +89,7 @@ def test_a_member_is_tried_only_if_its_gain_is_worth_its_time():
     assert set(entries(searched(where_it_helps(PAIRS, seconds=(1, 1, 500))))) == {USUAL}
 
 
+@pytest.mark.slow
 def test_a_larger_budget_buys_smaller_gains_and_tuned_settings_and_still_ends():
     slight = where_it_helps(PAIRS, 0.008)
     assert (

@@ -79,6 +79,7 @@ def test_the_code_builds_the_same_model(target, metric, first, reading):
     )
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_model_on_any_number_of_threads():
     def predictions(threads, seed):
         budget, first = Budget(60, threads, clock=lambda: 0), ["lightgbm-smooth", *LINEAR]
@@ -250,6 +251,7 @@ def test_a_teams_recipes_run_in_a_child_where_one_may_fail():
     assert {r.params for r in outcome.results() if r.algorithm == "ours"} == {'{"version":2}'}
 
 
+@pytest.mark.slow
 def test_a_teams_recipe_gets_only_a_share_of_the_budget(monkeypatch):
     now, real = [0], FoldData.fit
 
@@ -265,6 +267,7 @@ def test_a_teams_recipe_gets_only_a_share_of_the_budget(monkeypatch):
     assert entries(outcome)["slow"].status == "timeout" and budget.spent <= 25
 
 
+@pytest.mark.slow
 def test_a_childs_start_does_not_count_against_a_recipes_share(monkeypatch):
     now, start = [0], sandbox._SandboxProcess
 
@@ -295,6 +298,7 @@ def test_a_catboost_with_a_list_among_its_settings_is_blended_and_its_code_runs(
     assert names["model"].predict_proba(frame) == pytest.approx(output(outcome, frame))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reading", [{}, {"time_column": "joined"}])
 def test_fit_and_verify_give_an_algorithm_the_same_scores(reading):
     frame = customers(150)

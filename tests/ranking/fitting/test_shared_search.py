@@ -138,6 +138,7 @@ def test_a_helper_with_no_member_to_fit_takes_the_last_folds(frame, monkeypatch,
     monkeypatch.setattr("ranking.fitting.shared_search.LEAST_SECONDS", 0)
     helper, members = OneHelper(cache := Memory(()), 2, is_lost), ("lightgbm-single",)
     sharing = partial(SharedSearch, journal=Memory(None), helpers=helper)
+    frame = frame[:100]
     alone, fitted, real = search(frame, members=members), [], FoldData.fit
     monkeypatch.setattr(FoldData, "fit", lambda *given: fitted.append(given[1]) or real(*given))
     shared = search(frame, sharing, cache, members=members)

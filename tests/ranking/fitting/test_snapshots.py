@@ -121,6 +121,7 @@ def test_a_break_between_classes_is_found_in_the_newest_snapshot():
     assert (data.history.kind, data.history.rows) == ("break", (0, 0, 0, 400))
 
 
+@pytest.mark.slow
 def test_history_gives_a_better_model_than_the_newest_snapshot_and_says_so(tmp_path):
     def loss(model):
         return model.evaluate(month(9, rows=2000)).score

@@ -37,11 +37,13 @@ def run(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_a_kernel_is_compiled_once_for_all_processes(run):
     assert run(threads=1) == ["42", "0"]
     assert run(threads=1) == ["42", "1"]
 
 
+@pytest.mark.slow
 def test_with_a_core_to_spare_another_process_compiles_it(run):
     assert run(threads=2) == ["42", "1"]
 

@@ -44,6 +44,7 @@ def test_a_real_pattern_beats_the_average_ranking_significantly():
     assert list(report.by_origin) == ["team"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["auto", "knn+hmr", "art+hmr", "autogrd"])
 def test_shuffled_results_show_no_gain_over_the_average_ranking(method):
     evidence = gather(two_kinds(80), ACCURACY)

@@ -116,6 +116,7 @@ def test_the_processes_that_a_call_starts_end_with_it(sandbox, tmp_path, ending)
     wait_until(partial(has_ended, file))
 
 
+@pytest.mark.slow
 def test_a_users_own_cross_validation_on_the_splitter_gives_the_runners_scores():
     frame = shaped(lambda a, b, c, d: np.where(a + b * c > 0, "up", "down"))
     frame.loc[[0, 7], "y"] = None

@@ -50,6 +50,7 @@ def test_the_sample_is_the_same_in_any_format(long_frame, sampled, write):
         assert table.content_hash == sampled.content_hash
 
 
+@pytest.mark.slow
 def test_a_wide_table_keeps_every_column(read):
     values = np.random.default_rng(0).normal(size=(40, 2000)).round(4)
     table = read(pd.DataFrame(values).assign(y=[0, 1] * 20).to_csv(index=False))
