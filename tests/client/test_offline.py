@@ -132,6 +132,7 @@ def test_a_misspelt_keyword_is_not_ignored():
         autogrd.recommend(FRAME, TARGET, time_colum="admitted_on")
 
 
+@pytest.mark.slow
 def test_the_client_needs_no_science_and_advice_needs_no_django(tmp_path):
     FRAME.to_csv(tmp_path / "patients.csv", index=False)
     script = f"""

@@ -79,6 +79,7 @@ def test_a_model_is_reported_and_predicts_for_its_sender_alone(
     assert "No model yet" in text_of(owner.post(f"{page}delete/"))
 
 
+@pytest.mark.slow
 def test_predictions_take_options_carry_keys_and_warnings_and_hold_no_formula(owner):
     page = start(owner, "accuracy")
     run_jobs("fit")

@@ -145,6 +145,7 @@ def test_results_sort_by_score_and_filter_by_author_parameter_and_date(owner, te
     assert (len(shown(since="2001-01-01")), shown(until="2001-01-01")) == (3, [])
 
 
+@pytest.mark.slow
 def test_retracting_the_starter_packs_results_comes_with_a_warning_and_a_way_back(admin, dataset):
     pack = load_pack()
     include_starter(None, replace(pack, tables=pack.tables[:2]))

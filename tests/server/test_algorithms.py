@@ -173,6 +173,7 @@ def test_a_description_that_its_author_wrote_outlasts_a_new_version(owner, teamm
     assert register(teammate, 200, strength=2, description="Mine.")["description"] == "Lighter."
 
 
+@pytest.mark.slow
 def test_a_retired_recipe_keeps_its_results_but_is_neither_advised_nor_run(
     owner, teammate, admin, taught, table
 ):

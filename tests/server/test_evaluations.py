@@ -158,6 +158,7 @@ def test_several_are_retracted_together_or_not_at_all(owner, teammate, dataset):
     assert expect(reply, 200) == {"retracted": 2}
 
 
+@pytest.mark.slow
 def test_a_burst_of_submissions_queues_one_retraining(owner, dataset):
     for value in range(50, 70):
         owner.submit(dataset, {"svm": value / 100})

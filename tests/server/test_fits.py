@@ -83,6 +83,7 @@ def test_a_worker_killed_just_after_its_last_write_adds_nothing_when_run_again(o
     assert Evaluation.objects.count() == before > 0
 
 
+@pytest.mark.slow
 def test_a_model_is_as_private_as_its_dataset_and_goes_with_it(
     owner, teammate, table, django_capture_on_commit_callbacks
 ):
@@ -98,6 +99,7 @@ def test_a_model_is_as_private_as_its_dataset_and_goes_with_it(
     assert not file.storage.exists(file.name)
 
 
+@pytest.mark.slow
 def test_the_next_snapshot_starts_from_the_last_blend_unless_that_is_private(owner, table):
     members = [entry["algorithm"] for entry in build(owner, table)["report"]["leaderboard"]]
     expect(owner.patch(f"datasets/{table}/", {"group": "monthly"}), 200)
@@ -169,6 +171,7 @@ def test_fit_and_verify_share_a_leaderboard_and_repeat_no_run(owner, table, monk
     assert list(CachedFit.objects.all()) == [newest]
 
 
+@pytest.mark.slow
 def test_a_dated_table_with_a_rare_class_gets_forward_folds_and_a_metric_to_suit(owner):
     days = pd.date_range("2024-01-01", periods=120).strftime("%Y-%m-%d")
     frame = pd.DataFrame({"day": days, "a": np.arange(120) % 10 / 7})

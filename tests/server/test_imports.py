@@ -357,6 +357,7 @@ def test_a_trial_is_recognised_by_the_id_that_release_1_1_gave_it(owner, dataset
     assert (counts(again), len(boards(owner, dataset))) == ((2, 1, 0), 1)
 
 
+@pytest.mark.slow
 def test_queries_do_not_grow_with_a_files_rows(owner, dataset):
     def queries(size, algorithm):
         def sent(value, **fields):

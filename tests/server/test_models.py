@@ -42,6 +42,7 @@ def test_nothing_is_retrained_when_nothing_changed_unless_an_admin_asks(admin, t
     assert served(admin)["version"] == 2
 
 
+@pytest.mark.slow
 def test_results_count_once_their_dataset_is_ready(owner, taught):
     owner.submit(owner.add_table(), {"svm": 0.8, "knn": 0.7})
     run_jobs("train")

@@ -244,6 +244,7 @@ def test_settings_from_another_private_dataset_are_advised_but_not_run(owner, ta
     expect(owner.post(f"datasets/{second}/verify/", asked), 202)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("module", "step"), [(knowledge, "read_boards"), (training, "train")])
 def test_a_retraining_goes_on_without_a_dataset_that_goes_private_meanwhile(
     owner, taught, monkeypatch, module, step

@@ -50,6 +50,7 @@ def test_a_senseless_question_is_refused(viewer, dataset, query, cause):
     )
 
 
+@pytest.mark.slow
 def test_the_advice_follows_new_results_and_their_retraction(owner, taught, dataset):
     assert advice(owner, dataset)["algorithms"][0]["name"] == "random-forest"
     ids = [owner.submit(each, {"xgboost": 0.95})["ids"][0] for each in taught]
@@ -79,6 +80,7 @@ def test_a_private_dataset_teaches_no_shared_model(owner, taught, dataset):
     assert "xgboost" not in names(answer["algorithms"])
 
 
+@pytest.mark.slow
 def test_a_dataset_made_private_or_deleted_is_no_ones_neighbour_even_before_retraining(
     owner, teammate, taught, dataset
 ):

@@ -148,6 +148,7 @@ def test_a_model_says_that_its_dataset_was_corrected_after_it_was_built(owner, t
     assert [each["outdated"] for each in owner.list("fits/")] == [False, True]
 
 
+@pytest.mark.slow
 def test_a_refit_keeps_the_members_and_threshold_and_is_no_less_private(owner, teammate, table):
     fit = f"fits/{built_model(owner, table).pk}/"
     expect(owner.post(f"{fit}threshold/", {"threshold": 0.25}), 200)
@@ -168,6 +169,7 @@ def test_a_refit_keeps_the_members_and_threshold_and_is_no_less_private(owner, t
     expect(teammate.get(f"fits/{job['fit']}/"), 404)
 
 
+@pytest.mark.slow
 def test_an_exposure_reaches_the_fit_and_a_wrong_option_is_refused_at_once(owner, table):
     years = np.tile([0.5, 1, 2, 4], 20)
     claims = NEW.sample(80, replace=True, random_state=0).assign(years=years)

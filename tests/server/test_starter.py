@@ -95,6 +95,7 @@ def test_a_damaged_prebuilt_model_does_not_stop_the_start_and_is_trained(
     assert Job.objects.filter(kind="train", key="classification").exists()
 
 
+@pytest.mark.slow
 def test_a_newer_pack_keeps_the_pinned_model_and_the_teams_standings(owner, admin, tables):
     starter.load_starter()
     pinned = TrainedModel.objects.get(metric__name="accuracy")

@@ -156,6 +156,7 @@ def test_a_metric_with_little_evidence_borrows_and_says_so(knowledge):
     assert "borrows from accuracy" in advice.notes[0]
 
 
+@pytest.mark.slow
 def test_a_small_contribution_is_a_quick_refit_and_a_large_one_a_contest(model):
     small = train(two_kinds(41), ACCURACY, model)
     large = train(two_kinds(9), ACCURACY, small)

@@ -57,6 +57,7 @@ def member(entry):
     return Member(1.0, build(steps["encode"]), build(steps["model"]))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("task", ["classification", "regression"])
 def test_every_preparation_pipeline_and_forest_predicts_the_same(task):

@@ -43,6 +43,7 @@ def test_an_amount_that_is_often_zero_has_no_negative_bound():
     assert model(frame, "spend", "rmse", ["additive-rich"]).predict_interval(frame).min() == 0
 
 
+@pytest.mark.slow
 def test_known_entities_get_narrower_intervals_than_new_ones():
     def visits(patients, seed):
         random = np.random.default_rng(seed)

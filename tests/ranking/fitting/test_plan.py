@@ -116,6 +116,7 @@ def test_a_fit_leaves_a_record_of_its_members_against_the_constant_guess(churn):
     assert not record.is_squared
 
 
+@pytest.mark.slow
 def test_a_derived_column_is_named_in_the_tables_terms_and_the_code_derives_it_too():
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.lognormal(size=(400, 3)), columns=["price", "area", "age"])

@@ -37,6 +37,7 @@ def test_rows_that_come_twice_do_not_flatter_the_score_and_the_code_knows_of_the
     assert names["model"].predict_proba(frame) == pytest.approx(output(outcome, frame))
 
 
+@pytest.mark.slow
 def test_the_headline_is_for_new_customers_and_the_model_still_knows_the_old_ones():
     def visits(seed, times):
         people = weak(200, seed).assign(customer_id=[f"c{seed}-{n}" for n in range(200)])
@@ -78,6 +79,7 @@ def test_a_rare_class_is_found_by_default_and_each_member_is_scored_at_its_own_t
     assert report.leaderboard[0].score > report.baseline > 0
 
 
+@pytest.mark.slow
 def test_a_fold_with_no_positive_row_does_not_count_as_zero():
     frame, _ = numbers(300, 0)
     frame = frame.assign(site=np.arange(300) // 30, y=np.arange(300) < 90)

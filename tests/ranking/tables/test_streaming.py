@@ -43,6 +43,7 @@ def test_columns_are_judged_on_the_whole_table(sampled):
     assert [column.name for column in sampled.columns if column.ignored] == ["row"]
 
 
+@pytest.mark.slow
 def test_the_sample_is_the_same_in_any_format(long_frame, sampled, write):
     for content in (long_frame.to_csv(index=False), long_frame.to_parquet(row_group_size=70_001)):
         table = read_table(write(content), OPTIONS, max_rows=2000)

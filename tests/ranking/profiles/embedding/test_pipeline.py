@@ -20,6 +20,7 @@ X, Y = (part[::4] for part in load_wine(return_X_y=True))
 AMOUNTS = np.rint(1024 * (X[:, 0] - X[:, 0].min()) / np.ptp(X[:, 0]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("y", "task"), [(Y, "classification"), (AMOUNTS, "regression")])
 def test_the_embedding_equals_the_five_steps_done_plainly(y, task):
     graph = plain_graph(sklearn_leaves(X[:, 1:], y, task, seed=3), seed=3)
