@@ -129,7 +129,7 @@ class SharedSearch(ResumableSearch):
             self._helpers.publish(self._blend_key, self._blend())
 
     def _next_member(self) -> MemberTask | None:
-        return (candidate := self._upcoming()) and self._begin(candidate)
+        return self._begin(candidate) if (candidate := self._upcoming()) else None
 
     def _split_off_last_folds(self) -> MemberTask | None:
         """Half of those that the current trial has not begun, for a helper that would idle."""
