@@ -24,7 +24,7 @@ from ranking.vocabulary.families import family_for
 # The share of the loss that a member is expected to save, to be worth the time of one booster.
 # It falls in proportion to a budget above the default, but no more than to the rows above a few:
 # on a small table, the folds cannot tell a small gain from luck.
-PRICE = 0.002
+PRICE = 0.003
 _FEW_ROWS = 300
 _FREE_SECONDS = 0.3  # nobody waits for these
 _LEAST_EFFORT = 0.5  # even a quick member slows predictions, and is one more chance to overfit
