@@ -3,10 +3,13 @@
 import difflib
 import math
 from collections.abc import Collection, Iterable, Mapping
+from datetime import datetime
 from typing import Any
 
 import django_filters
 from django import forms
+from django.utils import timezone
+from django_filters.fields import IsoDateTimeField
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -98,3 +101,16 @@ class IdFilter(django_filters.Filter):
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, min_value=0, max_value=LARGEST_ID, **options)
+
+
+class _LocalTimeField(IsoDateTimeField):
+    def to_python(self, value: Any) -> datetime | None:
+        """In the server's zone, since PostgreSQL takes no offset of 16 hours or more."""
+        try:
+            return (moment := super().to_python(value)) and timezone.localtime(moment)
+        except OverflowError:
+            raise forms.ValidationError(self.error_messages["invalid"], "invalid") from None
+
+
+class TimeFilter(django_filters.IsoDateTimeFilter):
+    field_class = _LocalTimeField

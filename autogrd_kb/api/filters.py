@@ -5,9 +5,9 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import F, Q
-from django_filters import BooleanFilter, CharFilter, ChoiceFilter, FilterSet, IsoDateTimeFilter
+from django_filters import BooleanFilter, CharFilter, ChoiceFilter, FilterSet
 
-from autogrd_kb.api.fields import IdFilter
+from autogrd_kb.api.fields import IdFilter, TimeFilter
 from autogrd_kb.datasets.details import clean_tags
 from autogrd_kb.datasets.models import Dataset, Origin, Visibility
 from autogrd_kb.evaluations.models import Evaluation, Source
@@ -118,8 +118,8 @@ class EvaluationFilter(FilterSet):
         method="by_each",
         help_text=f"`max_depth` or `max_depth=4`. {_REPEATABLE}",
     )
-    since = IsoDateTimeFilter("created_at", "gte", label="From", help_text="A date or a time.")
-    until = IsoDateTimeFilter(
+    since = TimeFilter("created_at", "gte", label="From", help_text="A date or a time.")
+    until = TimeFilter(
         label="To", method="by_end", help_text="A time, or a date, which is included."
     )
     retracted = BooleanFilter(

@@ -123,6 +123,7 @@ def test_results_are_found_by_tag_author_date_and_parameter(owner, teammate, dat
         ({"author": "tom"}, [0.2]),
         ({"until": "2024-03-01"}, [0.1]),
         ({"until": "2024-03-01T14:00:00Z"}, []),
+        ({"until": "2024-03-02T09:00:00+17:51"}, [0.1]),
         ({"since": "2024-03-02"}, [0.2, 0.3]),
         ({"param": "depth"}, [0.3, 0.1]),
         ({"param": "depth=4.0"}, [0.1]),
@@ -132,6 +133,7 @@ def test_results_are_found_by_tag_author_date_and_parameter(owner, teammate, dat
         ({"ordering": "score"}, [0.3, 0.2, 0.1]),
     ]:
         assert values(owner, **query) == found, query
+    expect(owner.get("evaluations/?since=0001-01-01T00:00:00%2B05:00"), 400)
 
 
 def test_a_number_that_is_one_datasets_name_and_anothers_id_is_not_guessed(owner, dataset):
