@@ -18,12 +18,12 @@ from benchmarks.quality.sources import header, line
 from ranking.fitting import storage
 from ranking.fitting.budget import Budget
 from ranking.fitting.drift import drift
-from ranking.fitting.report import DEFAULT_BUDGET
 from ranking.fitting.settings import FitSettings
 from ranking.fitting.training_data import read_training_data
 from ranking.tables import ReadOptions
 from ranking.vocabulary.tasks import Task
 
+_BUDGET = 8
 _COVERAGE = 0.9
 _SIZES, _DRAWS = (10, 100, 1000, 4000), 10
 _EXPLAINED_TABLES, _EXPLAINED_ROWS, _ROWS_FOR_SHAP = 4, 100, 3
@@ -87,7 +87,7 @@ def reasons(drawn: Cases) -> Iterator[str]:
 
 def saved_model(case: Case) -> Any:
     if not (path := case.folder / "model.autogrd").exists():
-        budget, settings = Budget(DEFAULT_BUDGET, 1, CpuClock()), FitSettings(LOSSES[case.task])
+        budget, settings = Budget(_BUDGET, 1, CpuClock()), FitSettings(LOSSES[case.task])
         options = ReadOptions("target", case.task)
         training = read_training_data(case.frame("train"), options, settings)
         storage.save(fit_here(training, settings, budget, progress=False).predictor, path)
