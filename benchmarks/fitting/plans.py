@@ -37,7 +37,7 @@ class _Step:
 
 
 def learned_against_fixed(drawn: Cases) -> Iterator[str]:
-    """Every plan is compared at the time that the product's plan takes at the default price."""
+    """Every plan is compared at the times that the product's plan takes at two budgets."""
     blends, tables = load_blends().blends, {table.name: table for table in load_pack().tables}
     is_working = np.array([tables[each.table].protocol == HOLDOUT for each in blends])
     reported = {case.name for case in drawn["working"]}
@@ -60,10 +60,10 @@ def learned_against_fixed(drawn: Cases) -> Iterator[str]:
     }
     paths = {name: [_replay(blends, n, plan) for n in scored] for name, plan in plans.items()}
     fixed = [_fixed_order(blends, n, is_working) for n in scored]
-    time = _times(next(iter(paths.values())))[list(_PRICES).index(PRICE)]
-    yield header(f"{len(scored)} working tables", "Loss against the best fixed order")
+    times = _times(next(iter(paths.values())))[np.isin(_PRICES, [PRICE, PRICE / 2])]
+    yield header(f"{len(scored)} working tables", "The default budget", "Twice that")
     for name, own in paths.items():
-        yield line([name, mean_ratio(_at_time(own, time), _at_time(fixed, time))])
+        yield line([name, *(mean_ratio(_at_time(own, t), _at_time(fixed, t)) for t in times)])
 
 
 def _replay(blends: Sequence[PackBlend], place: int, describe: Describe) -> list[_Step]:
