@@ -15,7 +15,7 @@ import psutil
 import autogrd
 from autogrd.fitting import local
 from autogrd.fitting.model import Model
-from benchmarks.quality.holdout import LOSSES, Case
+from benchmarks.quality.holdout import Case
 from benchmarks.quality.holdout_models import model_without
 from ranking.advice.search_prior import SearchPrior
 from ranking.fitting.assembly import fit_model
@@ -27,6 +27,7 @@ from ranking.fitting.settings import FitSettings
 from ranking.fitting.snapshots.training import read_in_date_order
 from ranking.starter.blends import load_blends
 from ranking.tables import ReadOptions, Table
+from ranking.vocabulary.metrics import LOSS_METRICS
 from ranking.vocabulary.tasks import Task
 
 Planning = Callable[[Case, Table, Budget], PriorKnowledge]
@@ -82,7 +83,7 @@ def measure(
         model_without(case)
         frame = case.frame("train")[rows]
         budget = Budget(seconds, 1, CpuClock())
-        settings = FitSettings(metric and LOSSES[case.task])
+        settings = FitSettings(metric and LOSS_METRICS[case.task])
         parts = [frame.iloc[each] for each in np.array_split(np.arange(len(frame)), snapshots)]
         training = read_in_date_order(parts, ReadOptions("target", case.task), settings, budget)
         known = planning(case, training.table, budget)

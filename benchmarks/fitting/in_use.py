@@ -13,7 +13,7 @@ import autogrd
 from autogrd.fitting.local import fit_here
 from benchmarks.fitting.fits import CpuClock
 from benchmarks.fitting.targets import Cases
-from benchmarks.quality.holdout import LOSSES, Case, mean_ratio
+from benchmarks.quality.holdout import Case, mean_ratio
 from benchmarks.quality.sources import header, line
 from ranking.fitting import storage
 from ranking.fitting.budget import Budget
@@ -21,6 +21,7 @@ from ranking.fitting.drift import drift
 from ranking.fitting.settings import FitSettings
 from ranking.fitting.training_data import read_training_data
 from ranking.tables import ReadOptions
+from ranking.vocabulary.metrics import LOSS_METRICS
 from ranking.vocabulary.tasks import Task
 
 _BUDGET = 8
@@ -87,7 +88,7 @@ def reasons(drawn: Cases) -> Iterator[str]:
 
 def saved_model(case: Case) -> Any:
     if not (path := case.folder / "model.autogrd").exists():
-        budget, settings = Budget(_BUDGET, 1, CpuClock()), FitSettings(LOSSES[case.task])
+        budget, settings = Budget(_BUDGET, 1, CpuClock()), FitSettings(LOSS_METRICS[case.task])
         options = ReadOptions("target", case.task)
         training = read_training_data(case.frame("train"), options, settings)
         storage.save(fit_here(training, settings, budget, progress=False).predictor, path)

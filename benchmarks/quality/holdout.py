@@ -20,7 +20,6 @@ from ranking.runner.scoring import classification_scores, regression_scores
 from ranking.tables.sampling import sample_rows
 from ranking.vocabulary.tasks import Task
 
-LOSSES = {Task.CLASSIFICATION: "log_loss", Task.REGRESSION: "rmse"}
 CUT_ROWS, LARGE_ROWS = 14_000, 20_000
 SMALL = "300 <= rows <= 3000 and features <= 50 and not classes > 10 and origin == 'real'"
 _RIVALS = Path(__file__).with_name("contenders") / "rivals.py"

@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from benchmarks.quality.holdout import LOSSES, Case
+from benchmarks.quality.holdout import Case
 from ranking.advice.model import RankingModel
 from ranking.advice.training import train
 from ranking.starter.pack import load_pack
-from ranking.vocabulary.metrics import metric_for
+from ranking.vocabulary.metrics import LOSS_METRICS, metric_for
 from ranking.vocabulary.tasks import Task
 
 _FOLDS = 5
@@ -30,6 +30,6 @@ def _model(task: Task, fold: int, work: Path) -> RankingModel:
     path = work / f"model-{pack.version}-{task}-{fold}.npz"
     if not path.exists():
         others = replace(pack, tables=tuple(t for t in pack.tables if _fold_of(t.group) != fold))
-        model = train(others.knowledge(task), metric_for(task, LOSSES[task]), contest=False)
+        model = train(others.knowledge(task), metric_for(task, LOSS_METRICS[task]), contest=False)
         path.write_bytes(model.to_bytes())
     return RankingModel.from_bytes(path.read_bytes())

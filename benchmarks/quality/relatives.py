@@ -28,9 +28,9 @@ from ranking.runner.folds import folds_of
 from ranking.runner.run import Run
 from ranking.starter.pack import load_pack, starter_model
 from ranking.tables import IndexEntry, ReadOptions, read_index, read_table
+from ranking.vocabulary.metrics import LOSS_METRICS
 from ranking.vocabulary.tasks import Task
 
-METRICS = {Task.CLASSIFICATION: "log_loss", Task.REGRESSION: "rmse"}
 TABLES = 8  # of each task
 ROWS = 1000
 OURS = "in-house"
@@ -61,7 +61,7 @@ def measure(sources: Sources) -> Iterator[str]:
 
 
 def _outcomes(task: Task, entries: list[IndexEntry]) -> Iterator[tuple[str, bool]]:
-    metric, pack = metric_named(METRICS[task]), load_pack().knowledge(task)
+    metric, pack = metric_named(LOSS_METRICS[task]), load_pack().knowledge(task)
     groups = {entry.group for entry in entries}
     strangers = sorted({dataset.group for dataset in pack.datasets} - groups)[::8]
     unrelated = [dataset.profile for dataset in pack.datasets if dataset.group in strangers]

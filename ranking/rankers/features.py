@@ -9,7 +9,7 @@ from ranking.profiles.embedding.meaning import embedding_feature_names
 from ranking.profiles.profile import EMBEDDING_SIZE, EMBEDDING_VERSION, SAMPLE_ROWS, Profile
 from ranking.profiles.vocabulary import CONSTANT_PROBE, PROBES, STATISTICS
 from ranking.results.standings import regrets
-from ranking.vocabulary.metrics import DEFAULT_METRICS, METRICS, Metric, metric_for
+from ranking.vocabulary.metrics import DEFAULT_METRICS, LOSS_METRICS, METRICS, Metric, metric_for
 from ranking.vocabulary.tasks import Task
 
 SHAPE = ("rows", "features", "classes")
@@ -140,7 +140,7 @@ def _probe_regrets(profile: Profile, probes: Sequence[str], metric: Metric) -> l
 
 def best_gain(profile: Profile, probes: Iterable[str] = PROBES) -> float:
     """The share of the constant guess's loss that the best probe removed, or NaN."""
-    loss = _loss_of(profile)
+    loss = LOSS_METRICS[profile.task]
     constant = profile.probe_score(CONSTANT_PROBE, loss)
     losses = [x for name in probes if (x := profile.probe_score(name, loss)) is not None]
     return max(1 - min(losses) / constant, -1) if constant and losses else np.nan
@@ -148,11 +148,8 @@ def best_gain(profile: Profile, probes: Iterable[str] = PROBES) -> float:
 
 def loss_regrets(profile: Profile) -> list[float]:
     """Each probe's regret among them all, by log loss or RMSE."""
-    return _probe_regrets(profile, list(PROBES), metric_for(profile.task, _loss_of(profile)))
-
-
-def _loss_of(profile: Profile) -> str:
-    return "log_loss" if profile.task == Task.CLASSIFICATION else "rmse"
+    loss = metric_for(profile.task, LOSS_METRICS[profile.task])
+    return _probe_regrets(profile, list(PROBES), loss)
 
 
 def _statistics(profile: Profile, columns: FeatureNames) -> list[float]:

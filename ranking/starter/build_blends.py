@@ -23,6 +23,7 @@ from ranking.starter.selection import HOLDOUT, LARGE_ROWS, Selected
 from ranking.starter.view_rules import view_rules
 from ranking.starter.workbench import Workbench
 from ranking.tables import Table
+from ranking.vocabulary.metrics import LOSS_METRICS
 
 SMALL_TABLES = 20
 _SMALL_WORK = 120_000  # cells times classes, above which a small table is not worth its time
@@ -78,6 +79,6 @@ def blend_record(table: Table) -> BlendRecord:
             if (entry.name in _USUAL or entry.columns in VIEWS) and not entry.obstacle(*shape)
         }
     held = HeldOut.of(data, {name: each.predictions for name, each in found.items()})
-    objective = objective_for(table.task, "log_loss" if table.classes else "rmse", table.labels)
+    objective = objective_for(table.task, LOSS_METRICS[table.task], table.labels)
     seconds = (round(sum(fit.seconds for fit in each.fits), 3) for each in found.values())
     return BlendRecord(tuple(found), held.pair_losses(objective), tuple(seconds), not table.classes)

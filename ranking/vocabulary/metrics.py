@@ -125,6 +125,7 @@ COMMON_METRICS = (
 )
 
 DEFAULT_METRICS = {_C: "accuracy", _R: "rmse"}
+LOSS_METRICS = {Task.CLASSIFICATION: "log_loss", Task.REGRESSION: "rmse"}
 
 
 def metrics_of(task: Task) -> tuple[Metric, ...]:
